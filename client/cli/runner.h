@@ -1,0 +1,27 @@
+/* Runs many commands over one connection and one snapshot of the disk, a window of them at a time.
+ * A command that reads an earlier one's output waits for it. Ctrl-C cancels what is unfinished. */
+#pragma once
+
+#include "client/cli/command.h"
+
+typedef struct {
+    /* Fills in the next command; false when there are no more. */
+    bool (*next)(void *context, Command *command);
+    /* Optional. Sees each command after its finish, and may edit the report before it is printed.
+     */
+    void (*done)(void *context, Command *command, scd_result *const *results);
+    void *context;
+    size_t total;   /* how many commands there will be, for the progress bar; 0 for no bar */
+    unsigned flags; /* SCD_VERIFY and the like, added to every request */
+} Feed;
+
+typedef struct {
+    size_t compiled, reused, failed; /* commands; each counts under one */
+    uint64_t microseconds;
+    int exit_code; /* the highest */
+} Tally;
+
+Tally runner_run(scd_client *client, const Feed *feed);
+
+/* Prints the one-line summary on standard error. */
+void tally_print(const Tally *tally);
