@@ -1,0 +1,27 @@
+/* Runs the SPIRV-Tools optimizer, which has no C call of its own in the versions that we support.
+ * The buffers stay the caller's. */
+#pragma once
+
+#include <spirv-tools/libspirv.h>
+
+#include "support/string_list.h"
+
+typedef struct {
+    spv_target_env environment;
+    /* Passes in order, spelt as for spirv-opt. glslc -O is "--strip-debug" (unless -g), "-O". */
+    const StringList *flags;
+    /* Validates the input as loosely as shaderc does, in place of any rules in `options`. */
+    bool relax_like_shaderc;
+    spv_optimizer_options options; /* NULL for the defaults */
+} OptimizerSettings;
+
+typedef enum {
+    OPTIMIZER_DONE,
+    OPTIMIZER_BAD_FLAG,
+    OPTIMIZER_FAILED,
+} OptimizerOutcome;
+
+/* Appends the new module to `optimized`, and each message as a line to `messages`. A run that is
+ * done may leave warnings there, which shaderc drops. `module` need not be aligned. */
+OptimizerOutcome optimizer_run(const OptimizerSettings *settings, Bytes module, Buffer *optimized,
+                               Buffer *messages);
