@@ -48,6 +48,7 @@ typedef struct {
     uint32_t precision;    /* a Precision */
     uint8_t mask;          /* not 0 */
     uint8_t usage_mask;    /* of an input, what is always read; of an output, never written */
+    uint8_t interpolation; /* D3D_INTERPOLATION_MODE of a pixel shader's input in an Interface */
 } SignatureElement;
 
 typedef struct {
