@@ -1,0 +1,88 @@
+/* Translates DXBC of shader model 4 or 5 to SPIR-V with vkd3d-shader. That library aborts on some
+ * sound shaders, which the job's own process absorbs. */
+
+#include <stddef.h> /* vkd3d_shader.h needs it first */
+#include <vkd3d_shader.h>
+
+#include "passes/dxbc/container.h"
+#include "passes/pass.h"
+
+static char *version(void)
+{
+    return string_copy(vkd3d_shader_get_version(NULL, NULL));
+}
+
+static bool check_container(Bytes input, Result *result)
+{
+    Container container;
+    Bytes code;
+
+    if (!container_open(&container, input, result))
+        return false;
+    return container_part(&container, "SHEX", &code) || container_part(&container, "SHDR", &code) ||
+           result_fail(result, STATUS_COMPILE_ERROR, "the container holds no shader code");
+}
+
+static bool translate(const PassContext *context, Bytes input, Result *result)
+{
+    const Request *request = context->request;
+
+    if (!check_container(input, result))
+        return false;
+
+    const struct vkd3d_shader_compile_option settings[] = {
+        {VKD3D_SHADER_COMPILE_OPTION_STRIP_DEBUG, request_flag(request, "strip-debug")},
+        {VKD3D_SHADER_COMPILE_OPTION_BUFFER_UAV,
+         request_flag(request, "uav-as-storage-buffer")
+             ? VKD3D_SHADER_COMPILE_OPTION_BUFFER_UAV_STORAGE_BUFFER
+             : VKD3D_SHADER_COMPILE_OPTION_BUFFER_UAV_STORAGE_TEXEL_BUFFER},
+    };
+    const struct vkd3d_shader_spirv_target_info target = {
+        .type = VKD3D_SHADER_STRUCTURE_TYPE_SPIRV_TARGET_INFO,
+        .entry_point = request_option(request, "entry"),
+        .environment = VKD3D_SHADER_SPIRV_ENVIRONMENT_VULKAN_1_0,
+    };
+    const struct vkd3d_shader_compile_info job = {
+        .type = VKD3D_SHADER_STRUCTURE_TYPE_COMPILE_INFO,
+        .next = &target,
+        .source = {input.data, input.size},
+        .source_type = VKD3D_SHADER_SOURCE_DXBC_TPF,
+        .target_type = VKD3D_SHADER_TARGET_SPIRV_BINARY,
+        .options = settings,
+        .option_count = COUNT_OF(settings),
+        .log_level = VKD3D_SHADER_LOG_WARNING,
+        .source_name = request->path,
+    };
+    struct vkd3d_shader_code module = {0};
+    char *messages = NULL;
+    int outcome = vkd3d_shader_compile(&job, &module, &messages);
+
+    if (messages)
+        buffer_append_string(&result->diagnostics, messages);
+    vkd3d_shader_free_messages(messages);
+    if (outcome < 0)
+        return result_fail(result, STATUS_COMPILE_ERROR,
+                           "%s cannot translate this shader: its code is corrupt or uses something "
+                           "that the library lacks (error %d)",
+                           vkd3d_shader_get_version(NULL, NULL), outcome);
+    result_set_output(result, OUTPUT_OBJECT, (Bytes){module.code, module.size});
+    vkd3d_shader_free_shader_code(&module);
+    return true;
+}
+
+static const PassOption options[] = {
+    {"entry", OPTION_TEXT, NULL, "The name to give the entry point; main if unset"},
+    {"strip-debug", OPTION_FLAG, NULL, "Leave names out of the SPIR-V"},
+    {"uav-as-storage-buffer", OPTION_FLAG, NULL, "Make buffer UAVs storage buffers"},
+    {0},
+};
+
+const Pass pass_dxbc_to_spirv = {
+    .name = "dxbc-to-spirv",
+    .summary = "Translates DXBC to SPIR-V with vkd3d-shader",
+    .from = FORMAT_DXBC,
+    .to = FORMAT_SPIRV,
+    .options = options,
+    .version = version,
+    .run = translate,
+};
