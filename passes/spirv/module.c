@@ -1,9 +1,9 @@
 #include "passes/spirv/module.h"
 
-#include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
+#include "passes/spirv/libspirv.h"
 #include "protocol/format.h"
 
 #define DAMAGED "the SPIR-V module is truncated or corrupt: "

@@ -2,8 +2,7 @@
  * The buffers stay the caller's. */
 #pragma once
 
-#include <spirv-tools/libspirv.h>
-
+#include "passes/spirv/libspirv.h"
 #include "support/string_list.h"
 
 typedef struct {

@@ -2,9 +2,8 @@
  * that the library's complaints reach a Result. */
 #pragma once
 
-#include <spirv-tools/libspirv.h>
-
 #include "passes/pass.h"
+#include "passes/spirv/libspirv.h"
 
 #define TOOLS_OPTION_TARGET_ENV                                                                    \
     {                                                                                              \
