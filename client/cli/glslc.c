@@ -156,7 +156,8 @@ out:
     return request;
 }
 
-/* The pass's version reads "shaderc A, spirv-tools B, glslang C"; glslc gives each a line. */
+/* The pass's version reads "shaderc A, spirv-tools B, glslang C", and glslc gives each a line.
+ * What follows a semicolon is about named toolchains. */
 static void print_version(scd_client *client, Report *report)
 {
     scd_result *result = scd_command(client, "passes");
@@ -173,9 +174,13 @@ static void print_version(scd_client *client, Report *report)
             version = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(pass, "version"));
     }
     if (version) {
-        for (const char *end; (end = strstr(version, ", ")); version = end + 2)
-            buffer_printf(&report->out, "%.*s\n", (int)(end - version), version);
-        buffer_printf(&report->out, "%s\n\nTarget: SPIR-V 1.0\n", version);
+        for (; *version && *version != ';'; version++) {
+            bool ends_part = string_starts_with(version, ", ");
+
+            buffer_append(&report->out, ends_part ? "\n" : version, 1);
+            version += ends_part;
+        }
+        buffer_append_string(&report->out, "\n\nTarget: SPIR-V 1.0\n");
     } else if (report->exit_code == EXIT_DONE) {
         glslc_error(report, "the daemon has no GLSL compiler");
     }

@@ -358,7 +358,7 @@ static const Flag flags[] = {
     {"-fshader-stage=", JOINED, read_stage, "STAGE", "the stage of the files that follow", NULL,
      NULL},
     {"--target-env=", JOINED, read_environment, "ENV", "the API to compile for", "target-env",
-     "vulkan vulkan1.0 vulkan1.1 vulkan1.2 vulkan1.3 opengl opengl4.5"},
+     "vulkan vulkan1.0 vulkan1.1 vulkan1.2 vulkan1.3 vulkan1.4 opengl opengl4.5"},
     {"--target-spv=", JOINED, read_choice, "VERSION", "the version of SPIR-V", "target-spv",
      "spv1.0 spv1.1 spv1.2 spv1.3 spv1.4 spv1.5 spv1.6"},
     {"-std=", JOINED, read_standard, "VERSION", "override #version: 310es, 450core...", "std",

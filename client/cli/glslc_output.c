@@ -177,6 +177,8 @@ static void write_result(const GlslcPlan *plan, const char *input, const scd_res
     if (scd_result_status(result) == SCD_OK && !write_output(plan, input, result, report))
         return;
     report_result(report, result);
+    if (report->exit_code == EXIT_USAGE) /* glslc has no status of its own for that */
+        report->exit_code = EXIT_COMPILE_ERROR;
 }
 
 static void append_count(Buffer *text, unsigned count, const char *noun)
