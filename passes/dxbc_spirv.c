@@ -2,10 +2,12 @@
  * sound shaders, which the job's own process absorbs. */
 
 #include <stddef.h> /* vkd3d_shader.h needs it first */
+#include <string.h>
 #include <vkd3d_shader.h>
 
 #include "passes/dxbc/container.h"
-#include "passes/pass.h"
+#include "passes/library_log.h"
+#include "passes/spirv/tools.h"
 
 static char *version(void)
 {
@@ -21,6 +23,48 @@ static bool check_container(Bytes input, Result *result)
         return false;
     return container_part(&container, "SHEX", &code) || container_part(&container, "SHDR", &code) ||
            result_fail(result, STATUS_COMPILE_ERROR, "the container holds no shader code");
+}
+
+static void warn(const Request *request, const char *lead, const char *text, Result *result)
+{
+    buffer_printf(&result->diagnostics, "%s: warning: %s%.*s\n", request->path, lead,
+                  (int)strcspn(text, "\n"), text);
+    result->warning_count++;
+}
+
+/* The library reports success for code that it translated in part, and says so only in its log. */
+static void report_gaps(const Request *request, Bytes log, Result *result)
+{
+    enum {
+        MOST_REPORTED = 16
+    };
+    StringList reported = {0};
+    Bytes line;
+
+    while (reported.count < MOST_REPORTED && bytes_take_line(&log, &line)) {
+        char *text = bytes_to_string(line);
+        const char *after_function = strstr(text, ": ");
+        const char *gap = after_function ? after_function + 2 : text;
+
+        if (!string_list_has(&reported, gap)) {
+            warn(request, "vkd3d-shader: ", gap, result);
+            string_list_add(&reported, gap);
+        }
+        free(text);
+    }
+    string_list_free(&reported);
+}
+
+static void report_invalid(const Request *request, struct vkd3d_shader_code module, Result *result)
+{
+    spv_validator_options rules = spvValidatorOptionsCreate();
+    char *flaw =
+        tools_find_flaw(module.code, module.size / sizeof(uint32_t), SPV_ENV_UNIVERSAL_1_6, rules);
+
+    if (flaw)
+        warn(request, "vkd3d-shader wrote invalid SPIR-V: ", flaw, result);
+    free(flaw);
+    spvValidatorOptionsDestroy(rules);
 }
 
 static bool translate(const PassContext *context, Bytes input, Result *result)
@@ -55,8 +99,13 @@ static bool translate(const PassContext *context, Bytes input, Result *result)
     };
     struct vkd3d_shader_code module = {0};
     char *messages = NULL;
-    int outcome = vkd3d_shader_compile(&job, &module, &messages);
+    Buffer log = {0};
 
+    library_log_begin(&log);
+    int outcome = vkd3d_shader_compile(&job, &module, &messages);
+    library_log_end();
+    report_gaps(request, buffer_bytes(&log), result);
+    buffer_free(&log);
     if (messages)
         buffer_append_string(&result->diagnostics, messages);
     vkd3d_shader_free_messages(messages);
@@ -65,6 +114,7 @@ static bool translate(const PassContext *context, Bytes input, Result *result)
                            "%s cannot translate this shader: its code is corrupt or uses something "
                            "that the library lacks (error %d)",
                            vkd3d_shader_get_version(NULL, NULL), outcome);
+    report_invalid(request, module, result);
     result_set_output(result, OUTPUT_OBJECT, (Bytes){module.code, module.size});
     vkd3d_shader_free_shader_code(&module);
     return true;

@@ -96,6 +96,21 @@ bool tools_relax_rules(const Request *request, spv_validator_options rules, Resu
     return true;
 }
 
+char *tools_find_flaw(const uint32_t *words, size_t count, spv_target_env environment,
+                      spv_validator_options rules)
+{
+    spv_context tools = spvContextCreate(environment);
+    spv_const_binary_t binary = {words, count};
+    spv_diagnostic diagnostic = NULL;
+    char *flaw = NULL;
+
+    if (spvValidateWithOptions(tools, rules, &binary, &diagnostic) != SPV_SUCCESS)
+        flaw = string_copy(diagnostic ? diagnostic->error : "the validator gives no reason");
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(tools);
+    return flaw;
+}
+
 bool tools_fail(const PassContext *context, Result *result, const char *message, const char *text)
 {
     if (text && *text) {

@@ -24,5 +24,9 @@ bool tools_relax_rule(spv_validator_options rules, const char *flag);
 /* Applies each "spirv-val" option. */
 bool tools_relax_rules(const Request *request, spv_validator_options rules, Result *result);
 
+/* The validator's complaint, for the caller to free, or NULL for a valid module. */
+char *tools_find_flaw(const uint32_t *words, size_t count, spv_target_env environment,
+                      spv_validator_options rules);
+
 /* Fails the job with `message`, and gives the library's text, which may be NULL, as an error. */
 bool tools_fail(const PassContext *context, Result *result, const char *message, const char *text);

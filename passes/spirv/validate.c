@@ -7,16 +7,10 @@
 static bool follows_rules(const PassContext *context, const SpirvModule *module,
                           spv_target_env environment, spv_validator_options rules, Result *result)
 {
-    spv_context tools = spvContextCreate(environment);
-    spv_const_binary_t binary = {module->words, module->count};
-    spv_diagnostic diagnostic = NULL;
-    bool valid = spvValidateWithOptions(tools, rules, &binary, &diagnostic) == SPV_SUCCESS;
+    char *flaw = tools_find_flaw(module->words, module->count, environment, rules);
+    bool valid = !flaw || tools_fail(context, result, "the SPIR-V module is not valid", flaw);
 
-    if (!valid)
-        tools_fail(context, result, "the SPIR-V module is not valid",
-                   diagnostic ? diagnostic->error : NULL);
-    spvDiagnosticDestroy(diagnostic);
-    spvContextDestroy(tools);
+    free(flaw);
     return valid;
 }
 
