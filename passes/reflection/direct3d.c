@@ -180,6 +180,24 @@ static void measure_numbers(const Direct3dType *type, Member *member)
 }
 
 static bool add_field(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
+                      const Direct3dField *field, unsigned depth, int64_t *end);
+
+/* Raises *end to where the last member ends. */
+static bool add_members(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
+                        const Direct3dField *parent, unsigned depth, int64_t *end)
+{
+    for (uint32_t i = 0; parent->type.class == TYPE_STRUCT && i < parent->type.member_count; i++) {
+        Direct3dField member;
+
+        if (!reflection_may_nest(reflection, depth) ||
+            !reader->read_member(reader->state, parent, i, &member) ||
+            !add_field(reflection, reader, list, &member, depth, end))
+            return false;
+    }
+    return true;
+}
+
+static bool add_field(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
                       const Direct3dField *field, unsigned depth, int64_t *end)
 {
     const Direct3dType *type = &field->type;
@@ -193,15 +211,9 @@ static bool add_field(Reflection *reflection, const Direct3dReader *reader, cJSO
     cJSON *children = cJSON_CreateArray();
 
     measure_numbers(type, &member);
-    for (uint32_t i = 0; type->class == TYPE_STRUCT && i < type->member_count; i++) {
-        Direct3dField child;
-
-        if (!reflection_may_nest(reflection, depth + 1) ||
-            !reader->read_member(reader->state, field, i, &child) ||
-            !add_field(reflection, reader, children, &child, depth + 1, &member.size)) {
-            cJSON_Delete(children);
-            return false;
-        }
+    if (!add_members(reflection, reader, children, field, depth + 1, &member.size)) {
+        cJSON_Delete(children);
+        return false;
     }
     if (type->elements) {
         member.type.count = type->elements;
@@ -212,10 +224,14 @@ static bool add_field(Reflection *reflection, const Direct3dReader *reader, cJSO
     return reflection_add_member(reflection, list, &member, children);
 }
 
-bool direct3d_add_field(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
-                        const Direct3dField *field)
+bool direct3d_add_variable(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
+                           const Direct3dField *variable, const char *sole_owner)
 {
     int64_t end = 0;
 
-    return add_field(reflection, reader, list, field, 0, &end);
+    /* ConstantBuffer<T> is recorded as one variable of type T, where SPIR-V has T's members. */
+    if (sole_owner && variable->name && strcmp(sole_owner, variable->name) == 0 &&
+        variable->type.class == TYPE_STRUCT && variable->offset == 0)
+        return add_members(reflection, reader, list, variable, 0, &end);
+    return add_field(reflection, reader, list, variable, 0, &end);
 }

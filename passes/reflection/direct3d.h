@@ -50,8 +50,9 @@ bool direct3d_add_signatures(Reflection *reflection, const Container *container,
                              const ExecutionModel *stage);
 
 bool direct3d_add_binding(Reflection *reflection, const Direct3dBinding *binding);
-/* Returns the list for direct3d_add_field, or NULL. */
+/* Returns the list for direct3d_add_variable, or NULL. */
 cJSON *direct3d_add_constant_buffer(Reflection *reflection, const Direct3dBinding *binding,
                                     int64_t size);
-bool direct3d_add_field(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
-                        const Direct3dField *field);
+/* `sole_owner` is the buffer's name when this is its only variable, and NULL otherwise. */
+bool direct3d_add_variable(Reflection *reflection, const Direct3dReader *reader, cJSON *list,
+                           const Direct3dField *variable, const char *sole_owner);

@@ -96,7 +96,8 @@ static bool add_constant_buffer(Definitions *definitions, const Direct3dBinding 
         variable.offset = word_at(record, 1);
         if (!find_name(definitions, record, &variable.name) ||
             !read_type(definitions, word_at(record, 4), &variable) ||
-            !direct3d_add_field(definitions->reflection, &reader, members, &variable))
+            !direct3d_add_variable(definitions->reflection, &reader, members, &variable,
+                                   word_at(buffer, 1) == 1 ? binding->name : NULL))
             return false;
     }
     return members;

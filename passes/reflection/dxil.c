@@ -110,7 +110,8 @@ static bool add_constant_buffer(Reflection *reflection, Com *buffer, const Direc
         Com *type = COM_METHOD(Com * (Com *), variable, VARIABLE_TYPE)(variable);
         Direct3dField field = {.name = found.name, .offset = found.offset, .type_handle = type};
         if (!describe(type, GET_DESCRIPTION, &field.type, reflection->result) ||
-            !direct3d_add_field(reflection, &reader, members, &field))
+            !direct3d_add_variable(reflection, &reader, members, &field,
+                                   about.variable_count == 1 ? binding->name : NULL))
             return false;
     }
     return members;
@@ -248,7 +249,7 @@ static bool reflect(const PassContext *context, Bytes input, Result *result)
     if (!is_library)
         COM_METHOD(uint32_t(Com *, uint32_t *, uint32_t *, uint32_t *), object,
                    SHADER_THREAD_GROUP_SIZE)
-        (object, &size[0], &size[1], &size[2]);
+    (object, &size[0], &size[1], &size[2]);
 
     const uint32_t *threads = size[0] ? size : NULL;
     Reflection reflection = reflection_begin("dxil", stage, threads, result);
