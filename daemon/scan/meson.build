@@ -1,0 +1,15 @@
+scan_sources = files(
+  'condition.c',
+  'directive.c',
+  'empty_body.c',
+  'keys.c',
+  'lines.c',
+  'macros.c',
+  'names.c',
+  'outline.c',
+  'prelude.c',
+  'reach.c',
+  'scan.c',
+  'search.c',
+  'tokens.c',
+)
