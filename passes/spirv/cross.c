@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "passes/spirv/module.h"
+#include "passes/spirv/tools.h"
 
 char *cross_version(void)
 {
@@ -20,6 +21,34 @@ bool cross_check(const Cross *cross, spvc_result outcome)
     const char *text = spvc_context_get_last_error_string(cross->library);
     return result_fail(cross->result, STATUS_COMPILE_ERROR, "SPIRV-Cross: %.*s",
                        (int)strcspn(text, "\n"), text);
+}
+
+/* As opposed to one that a compiler earlier in the chain has just made. */
+static bool is_users_module(const PassContext *context)
+{
+    return context->request->from == FORMAT_SPIRV || context->request->from == FORMAT_SPIRV_ASM;
+}
+
+/* SPIRV-Cross trusts its input: on a corrupt module it may crash, hang or write nonsense. It does
+ * not mind the rules that depend on a device's features, so those are left out. */
+static bool check_module(const PassContext *context, const SpirvModule *module, Result *result)
+{
+    if (!is_users_module(context) || request_flag(context->request, "skip-validation"))
+        return true;
+
+    spv_validator_options rules = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetSkipBlockLayout(rules, true);
+    spvValidatorOptionsSetBeforeHlslLegalization(rules, true);
+    spvValidatorOptionsSetRelaxStoreStruct(rules, true);
+
+    char *flaw = tools_find_flaw(module->words, module->count, SPV_ENV_UNIVERSAL_1_6, rules);
+    bool valid = !flaw || tools_fail(context, result,
+                                     "the SPIR-V module is corrupt or not valid "
+                                     "(--skip-validation tries it all the same)",
+                                     flaw);
+    free(flaw);
+    spvValidatorOptionsDestroy(rules);
+    return valid;
 }
 
 static const char *stage_of(const spvc_entry_point *entry)
@@ -50,7 +79,7 @@ static bool choose_entry(Cross *cross)
 {
     /* The options have done their work when an earlier pass made a module of one entry point,
      * whatever it called it. */
-    bool settled = !cross->context->is_first && cross->entry_count == 1;
+    bool settled = !is_users_module(cross->context) && cross->entry_count == 1;
     const char *name = settled ? NULL : request_option(cross->context->request, "entry");
     const char *stage = settled ? NULL : request_option(cross->context->request, "stage");
     const ExecutionModel *model = stage ? execution_model_named(stage) : NULL;
@@ -115,9 +144,8 @@ bool cross_run(const PassContext *context, Bytes input, spvc_backend backend,
     SpirvModule module = {0};
     spvc_entry_point *entries = NULL;
     bool done = spirv_module_read(input, &module, result) &&
-                spirv_module_check_operands(&module, result) &&
-                list_entries(&cross, &module, &entries) &&
-                open_compiler(&cross, &module, backend) && choose_entry(&cross) && work(&cross);
+                check_module(context, &module, result) && open_compiler(&cross, &module, backend) &&
+                list_entries(&cross, &module, &entries) && choose_entry(&cross) && work(&cross);
 
     if (cross.library)
         spvc_context_destroy(cross.library);

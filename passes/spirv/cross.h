@@ -33,9 +33,10 @@ typedef struct {
     X("flip-vert-y", FLIP_VERTEX_Y, "Negate the position's y") \
     X("fixup-clipspace", FIXUP_DEPTH_CONVENTION, "Convert between depth ranges 0..w and -w..w")
 
-#define CROSS_ENTRY_OPTIONS \
+#define CROSS_INPUT_OPTIONS \
     {"entry", OPTION_TEXT, NULL, "The entry point's name"}, \
-    {"stage", OPTION_TEXT, NULL, "The entry point's stage"}
+    {"stage", OPTION_TEXT, NULL, "The entry point's stage"}, \
+    {"skip-validation", OPTION_FLAG, NULL, "Do not validate a SPIR-V input first"}
 /* clang-format on */
 
 char *cross_version(void);

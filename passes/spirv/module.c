@@ -3,7 +3,6 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
-#include "passes/spirv/libspirv.h"
 #include "protocol/format.h"
 
 #define DAMAGED "the SPIR-V module is truncated or corrupt: "
@@ -25,13 +24,6 @@ typedef struct {
     Result *result;
 } IdTable;
 
-static IdTable id_table_new(const SpirvModule *module, Result *result)
-{
-    uint32_t bound = module->words[ID_BOUND_AT];
-
-    return (IdTable){memory_zeroed(bound, 1), bound, result};
-}
-
 static bool id_mark(IdTable *ids, uint32_t id, IdState state)
 {
     if (id >= ids->bound)
@@ -46,7 +38,7 @@ static bool id_table_is_closed(const IdTable *ids)
     for (uint32_t id = 0; id < ids->bound; id++)
         if (ids->states[id] == ID_USED)
             return result_fail(ids->result, STATUS_COMPILE_ERROR,
-                               DAMAGED "id %u is used but never defined", id);
+                               DAMAGED "function %u is used but never defined", id);
     return true;
 }
 
@@ -112,61 +104,9 @@ bool spirv_module_read(Bytes input, SpirvModule *module, Result *result)
     if (bound == 0 || bound > LARGEST_ID_BOUND)
         return result_fail(result, STATUS_COMPILE_ERROR, DAMAGED "its id bound is %u", bound);
 
-    IdTable functions = id_table_new(module, result);
+    IdTable functions = {memory_zeroed(bound, 1), bound, result};
     bool sound = check_instructions(module, &functions, result);
     free(functions.states);
-    return sound;
-}
-
-static bool note_operand(IdTable *ids, SpvOp opcode, spv_operand_type_t type, uint32_t id)
-{
-    if (type != SPV_OPERAND_TYPE_ID && type != SPV_OPERAND_TYPE_TYPE_ID &&
-        type != SPV_OPERAND_TYPE_SCOPE_ID && type != SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID)
-        return true;
-    if (opcode == SpvOpTypeForwardPointer)
-        return id_mark(ids, id, ID_DEFINED);
-
-    /* Optimizers have been known to leave names and decorations of things that they removed. */
-    bool harmless = opcode == SpvOpName || opcode == SpvOpMemberName || opcode == SpvOpDecorate;
-    if (!id_mark(ids, id, harmless ? 0 : ID_USED))
-        return false;
-    /* A type made only of earlier types cannot contain itself. */
-    if (opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeFunction && !(ids->states[id] & ID_DEFINED))
-        return result_fail(ids->result, STATUS_COMPILE_ERROR,
-                           DAMAGED "a type uses id %u before it is defined", id);
-    return true;
-}
-
-static spv_result_t note_instruction(void *table, const spv_parsed_instruction_t *instruction)
-{
-    for (size_t i = 0; i < instruction->num_operands; i++) {
-        const spv_parsed_operand_t *operand = &instruction->operands[i];
-
-        if (!note_operand(table, instruction->opcode, operand->type,
-                          instruction->words[operand->offset]))
-            return SPV_REQUESTED_TERMINATION;
-    }
-    if (instruction->result_id && !id_mark(table, instruction->result_id, ID_DEFINED))
-        return SPV_REQUESTED_TERMINATION;
-    return SPV_SUCCESS;
-}
-
-bool spirv_module_check_operands(const SpirvModule *module, Result *result)
-{
-    IdTable ids = id_table_new(module, result);
-    spv_context tools = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    spv_diagnostic diagnostic = NULL;
-    spv_result_t outcome = spvBinaryParse(tools, &ids, module->words, module->count, NULL,
-                                          note_instruction, &diagnostic);
-
-    if (outcome != SPV_SUCCESS && outcome != SPV_REQUESTED_TERMINATION)
-        result_fail(result, STATUS_COMPILE_ERROR,
-                    "the SPIR-V module is corrupt, or newer than SPIRV-Tools %s: %s",
-                    spvSoftwareVersionString(), diagnostic ? diagnostic->error : "cannot parse it");
-    bool sound = outcome == SPV_SUCCESS && id_table_is_closed(&ids);
-    spvDiagnosticDestroy(diagnostic);
-    spvContextDestroy(tools);
-    free(ids.states);
     return sound;
 }
 

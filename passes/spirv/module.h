@@ -17,9 +17,5 @@ typedef struct {
 /* Refuses a binary that is cut short or is no module. */
 bool spirv_module_read(Bytes input, SpirvModule *module, Result *result);
 
-/* Refuses malformed operands and ids that lead nowhere, which SPIRV-Cross would trust. It asks far
- * less than the validator does, so a module that merely breaks a rule still converts. */
-bool spirv_module_check_operands(const SpirvModule *module, Result *result);
-
 Bytes spirv_module_bytes(const SpirvModule *module);
 void spirv_module_free(SpirvModule *module);

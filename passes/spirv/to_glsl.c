@@ -18,7 +18,7 @@ static const PassOption glsl_options[] = {
     {"glsl-version", OPTION_TEXT, "110|120|130|140|150|330|400|410|420|430|440|450|460",
      "The version; if unset, that of a desktop GLSL source, or else 450"},
     SWITCHES(CROSS_AS_OPTION)
-    CROSS_ENTRY_OPTIONS,
+    CROSS_INPUT_OPTIONS,
     {0},
 };
 
@@ -26,7 +26,7 @@ static const PassOption essl_options[] = {
     {"essl-version", OPTION_TEXT, "100|300|310|320",
      "The version; if unset, that of an OpenGL ES source, or else 310"},
     SWITCHES(CROSS_AS_OPTION)
-    CROSS_ENTRY_OPTIONS,
+    CROSS_INPUT_OPTIONS,
     {0},
 };
 /* clang-format on */

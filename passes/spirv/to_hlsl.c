@@ -26,7 +26,7 @@ static const PassOption options[] = {
      "The shader model; if unset, the profile's, or else 5.0 (at least 6.0 on the way to DXIL)"},
     {"profile", OPTION_TEXT, NULL, "The HLSL profile, such as ps_6_0"},
     SWITCHES(CROSS_AS_OPTION)
-    CROSS_ENTRY_OPTIONS,
+    CROSS_INPUT_OPTIONS,
     {0},
 };
 /* clang-format on */

@@ -18,7 +18,7 @@ static const PassOption options[] = {
     {"msl-version", OPTION_TEXT, "1.0|1.1|1.2|2.0|2.1|2.2|2.3|2.4|3.0", "The version; 1.2 if unset"},
     {"msl-platform", OPTION_TEXT, "macos|ios", "The platform; macos if unset"},
     SWITCHES(CROSS_AS_OPTION)
-    CROSS_ENTRY_OPTIONS,
+    CROSS_INPUT_OPTIONS,
     {0},
 };
 /* clang-format on */
