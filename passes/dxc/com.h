@@ -39,7 +39,7 @@ typedef struct {
     uint32_t code_page;
 } DxcBuffer;
 
-extern const Guid CLSID_DXC_UTILS, IID_DXC_UTILS;
+extern const Guid CLSID_DXC_UTILS, IID_DXC_UTILS, IID_DXC_BLOB;
 
 /* NULL when the object lacks the interface. */
 Com *com_query(Com *object, const Guid *interface_id);
@@ -52,3 +52,9 @@ Bytes com_blob_bytes(Com *blob);
 /* Both give NULL for text that is not Unicode. The caller frees the copy. */
 wchar_t *com_widen(const char *text);
 char *com_narrow(const wchar_t *text);
+
+/* An IDxcBlob that borrows the bytes, and leaves their encoding for DXC to tell as for a file. */
+NEVER_NULL Com *com_blob_new(Bytes bytes);
+
+/* IUnknown's first method for an object of ours that has one interface. */
+HResult com_answer_query(Com *object, const Guid *own, const Guid *wanted, Com **answer);

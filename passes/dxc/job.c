@@ -1,0 +1,203 @@
+/* The dxc program calls the library through its older interface, IDxcCompiler2, which rearranges
+ * the arguments and adds a warning of its own. So do we. */
+#include "passes/dxc/job.h"
+
+const Guid IID_DXC_COMPILER = {
+    0xa005a9d9, 0xb8bb, 0x4594, {0xb5, 0xc9, 0x0e, 0x63, 0x3b, 0xec, 0x4d, 0x37}};
+
+enum {
+    COMPILER_COMPILE = 3,
+    COMPILER_PREPROCESS = 4,
+    COMPILER_COMPILE_WITH_DEBUG = 6,
+    SMALLEST_SOURCE = 4,
+};
+
+typedef struct {
+    const wchar_t *name, *value;
+} Define;
+
+typedef HResult Preprocess(Com *, Com *source, const wchar_t *path, wchar_t **arguments, uint32_t,
+                           const Define *, uint32_t, Com *includes, Com **operation);
+typedef HResult Compile(Com *, Com *source, const wchar_t *path, const wchar_t *entry,
+                        const wchar_t *profile, wchar_t **arguments, uint32_t, const Define *,
+                        uint32_t, Com *includes, Com **operation);
+typedef HResult CompileWithDebug(Com *, Com *source, const wchar_t *path, const wchar_t *entry,
+                                 const wchar_t *profile, wchar_t **arguments, uint32_t,
+                                 const Define *, uint32_t, Com *includes, Com **operation,
+                                 wchar_t **pdb_name, Com **pdb);
+
+static const struct {
+    uint32_t status;
+    const char *text;
+} failures[] = {
+    {0x80070057, "Invalid argument."},
+    {0x8007000e, "Out of Memory."},
+    {0x80aa000d, "Invalid DXIL container."},
+    {0x80aa000e, "DXIL container is missing DXIL part."},
+    {0x80aa0011, "DXIL container already contains the given part."},
+    {0x80aa0012, "DXIL container does not contain the given part."},
+    {0x80aa0015, "DXIL container is missing Debug Info part."},
+};
+
+bool dxc_job_fail(DxcJob *job, HResult status)
+{
+    if (job->result->message)
+        return false;
+    for (size_t index = 0; index < COUNT_OF(failures); index++) {
+        if (failures[index].status == (uint32_t)status)
+            return result_fail(job->result, STATUS_COMPILE_ERROR, DXC_FAILED "%s",
+                               failures[index].text);
+    }
+    return result_fail(job->result, STATUS_COMPILE_ERROR, DXC_FAILED_WITH_CODE "0x%08x.",
+                       (unsigned)status);
+}
+
+bool dxc_job_wants(const DxcJob *job, const char *output)
+{
+    return job->outputs && string_list_has(job->outputs, output);
+}
+
+static HResult call_compiler(DxcJob *job, Com *compiler, Com *source, const DxcCall *call,
+                             Com **operation)
+{
+    wchar_t **arguments = call->arguments.items;
+    uint32_t count = call->arguments.count, define_count = call->defines.count;
+    Define *defines = memory_zeroed(define_count + 1, sizeof(*defines));
+    Com *pdb = NULL;
+    HResult status;
+
+    /* The library only joins each name and value again. */
+    for (size_t index = 0; index < define_count; index++)
+        defines[index].name = call->defines.items[index];
+
+    if (dxc_line_preprocesses(&job->line))
+        status = COM_METHOD(Preprocess, compiler,
+                            COMPILER_PREPROCESS)(compiler, source, call->path, arguments, count,
+                                                 defines, define_count, &job->includes, operation);
+    else if (job->line.last[DXC_DEBUG_FILE] || dxc_job_wants(job, "pdb"))
+        status = COM_METHOD(CompileWithDebug, compiler, COMPILER_COMPILE_WITH_DEBUG)(
+            compiler, source, call->path, call->entry, call->profile, arguments, count, defines,
+            define_count, &job->includes, operation, NULL, &pdb);
+    else
+        status = COM_METHOD(Compile, compiler, COMPILER_COMPILE)(
+            compiler, source, call->path, call->entry, call->profile, arguments, count, defines,
+            define_count, &job->includes, operation);
+    com_release(pdb);
+    free(defines);
+    return status;
+}
+
+static bool compile(DxcJob *job, Com *compiler, DxcCall *call)
+{
+    bool is_preprocessing = dxc_line_preprocesses(&job->line);
+    Com *source = NULL, *operation = NULL;
+
+    if (job->source.size < SMALLEST_SOURCE && !is_preprocessing)
+        return dxc_job_fail(job, COM_INVALID_ARGUMENT);
+    if (!job->line.last[DXC_RECOMPILE] || is_preprocessing)
+        source = com_blob_new(job->source);
+    else if (!dxc_recall(job, call, &source))
+        return false;
+
+    HResult status = call_compiler(job, compiler, source, call, &operation);
+    bool is_done = status >= 0 ? dxc_take_status(job, operation) : dxc_job_fail(job, status);
+
+    if (is_done || (status >= 0 && dxc_line_dumps_text(&job->line))) {
+        dxc_take_object(job, operation, OUTPUT_OBJECT);
+        dxc_take_outputs(job, operation);
+    }
+    com_release(operation);
+    com_release(source);
+    return is_done;
+}
+
+static bool make_object(DxcJob *job, Com *compiler)
+{
+    bool is_preprocessing = dxc_line_preprocesses(&job->line);
+    DxcCall call = {0};
+
+    if (job->line.last[DXC_DUMP_BINARY] && !is_preprocessing) {
+        result_set_output(job->result, OUTPUT_OBJECT, job->source);
+        return true;
+    }
+
+    bool is_done = dxc_call_from_line(job, &call) &&
+                   (job->line.last[DXC_LINK] && !is_preprocessing ? dxc_link(job, &call)
+                                                                  : compile(job, compiler, &call));
+
+    dxc_call_free(&call);
+    return is_done;
+}
+
+static bool derive_outputs(DxcJob *job)
+{
+    const Output *object = result_output(job->result, OUTPUT_OBJECT);
+
+    if (!object)
+        return dxc_job_fail(job, COM_FAILED);
+    if (dxc_line_preprocesses(&job->line) || dxc_line_dumps_text(&job->line))
+        return true;
+
+    Bytes bytes = buffer_bytes(&object->data);
+
+    return dxc_rework_container(job, bytes) &&
+           (!dxc_job_wants(job, "disassembly") || dxc_disassemble(job, bytes));
+}
+
+static bool check_line(const DxcJob *job)
+{
+    const DxcLine *line = &job->line;
+
+    if (line->incomplete)
+        return result_fail(job->result, STATUS_BAD_REQUEST, "the dxc argument %s lacks its value",
+                           line->incomplete);
+    for (size_t index = 0; index < line->count; index++) {
+        const DxcArgument *argument = &line->arguments[index];
+        const DxcOption *option = argument->option;
+        bool is_stray =
+            option->role == DXC_INPUT && !line->last[DXC_LINK] && !line->last[DXC_UNKNOWN];
+
+        if ((option->traits & DXC_COMMAND) || option->role == DXC_UNSERVED || is_stray)
+            return result_fail(job->result, STATUS_BAD_REQUEST,
+                               "the dxc argument %s cannot be part of a request",
+                               argument->words[0]);
+    }
+    if (!line->last[DXC_PROFILE] && !line->last[DXC_DUMP_BINARY] && !line->last[DXC_RECOMPILE] &&
+        !dxc_line_preprocesses(line))
+        return result_fail(job->result, STATUS_BAD_REQUEST,
+                           "HLSL needs a profile, such as ps_6_0, or a stage");
+    return true;
+}
+
+bool dxc_job_run(DxcJob *job, const char *path)
+{
+    Com *compiler = dxc_create(job->context, &CLSID_DXC_COMPILER, &IID_DXC_COMPILER, job->result);
+
+    /* The library reads the path as one more argument, and would take /Data/a.hlsl for a define. */
+    job->path = dxc_word_is_input(path) ? string_copy(path)
+                                        : string_format("%s%s", *path == '/' ? "/." : "./", path);
+    dxc_line_read(&job->line, &job->words);
+    dxc_files_attach(job);
+
+    bool is_done = compiler && check_line(job) && make_object(job, compiler) && derive_outputs(job);
+
+    dxc_files_detach();
+    dxc_limit_sharing(job);
+    com_release(job->sources);
+    com_release(compiler);
+    dxc_line_free(&job->line);
+    string_list_free(&job->words);
+    free(job->path);
+    return is_done;
+}
+
+bool dxc_compile_text(const PassContext *context, Bytes text, const StringList *arguments,
+                      Result *result)
+{
+    PassContext without_files = *context;
+    DxcJob job = {.context = &without_files, .result = result, .source = text};
+
+    without_files.read_file = NULL;
+    string_list_add_all(&job.words, arguments);
+    return dxc_job_run(&job, "generated.hlsl");
+}

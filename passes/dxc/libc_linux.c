@@ -1,0 +1,66 @@
+/* Stand-ins for C library functions that DXC calls behind its interfaces' back. The worker exports
+ * them (daemon/worker/exports.list), so a loaded library binds to these. Outside a DXC job they do
+ * what the real ones do. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "passes/dxc/job.h"
+#include "support/file.h"
+
+/* The headers may rename or inline these functions, so each gets its symbol by a label. */
+#define STANDS_IN_FOR(symbol) __asm__(symbol) __attribute__((visibility("default"), used))
+
+int dxc_open(const char *path, int flags, ...) STANDS_IN_FOR("open");
+struct tm *dxc_localtime(const time_t *when) STANDS_IN_FOR("localtime");
+
+static int open_job_file(const DxcJob *job, const char *path)
+{
+    Bytes contents;
+
+    if (mbstowcs(NULL, path, 0) == (size_t)-1 || !dxc_files_read(job, path, &contents)) {
+        errno = ENOENT;
+        return -1;
+    }
+
+    int descriptor = memfd_create("source", MFD_CLOEXEC);
+
+    if (descriptor >= 0 && file_write_descriptor(descriptor, contents) == 0 &&
+        lseek(descriptor, 0, SEEK_SET) == 0)
+        return descriptor;
+    /* DXC would go on, and leave the text out. */
+    result_fail(job->result, STATUS_LIMIT, "no room to hand %s to DXC for debug info", path);
+    job->context->abandon(job->context->host, job->result);
+    return -1;
+}
+
+/* For SPIR-V debug info, DXC reads each source a second time, from the disk. */
+int dxc_open(const char *path, int flags, ...)
+{
+    const DxcJob *job = dxc_files_job();
+    mode_t mode = 0;
+
+    if (job && flags == O_RDONLY)
+        return open_job_file(job, path);
+    if ((flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE) {
+        va_list arguments;
+
+        va_start(arguments, flags);
+        mode = va_arg(arguments, mode_t);
+        va_end(arguments);
+    }
+    return openat(AT_FDCWD, path, flags, mode);
+}
+
+/* DXC calls this to expand __DATE__, __TIME__ and __TIMESTAMP__, and for nothing else. */
+struct tm *dxc_localtime(const time_t *when)
+{
+    static struct tm parts;
+    const DxcJob *job = dxc_files_job();
+
+    if (job)
+        result_limit_sharing(job->result, SHARING_NONE);
+    return localtime_r(when, &parts);
+}
