@@ -104,6 +104,7 @@ static bool check_line(const DxcPlan *plan, Report *report)
     const DxcLine *line = &plan->line;
     const DxcArgument *unserved = first_with_role(line, DXC_UNSERVED);
     const char *fault = find_fault(plan);
+    const char *validator = getenv("DXC_DXIL_DLL_PATH");
     /* Otherwise the library is the judge of a flag that we do not know: it may be newer. */
     bool is_unseen = fault || line->last[DXC_DUMP_BINARY] || line->last[DXC_RECOMPILE];
 
@@ -111,6 +112,9 @@ static bool check_line(const DxcPlan *plan, Report *report)
         return report_error(report, EXIT_USAGE,
                             "dxc's -%s is not supported; docs/hlsl.md says what to use instead",
                             unserved->option->name);
+    if (validator && *validator)
+        return report_error(report, EXIT_USAGE,
+                            "DXC_DXIL_DLL_PATH is not supported; unset it, or validate with dxv");
     if (line->incomplete)
         return refuse(report, "Argument to '%s' is missing.", line->incomplete);
     if (is_unseen && line->last[DXC_UNKNOWN] && !line->last[DXC_ALLOW_UNKNOWN])

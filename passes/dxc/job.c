@@ -4,8 +4,13 @@
 
 const Guid IID_DXC_COMPILER = {
     0xa005a9d9, 0xb8bb, 0x4594, {0xb5, 0xc9, 0x0e, 0x63, 0x3b, 0xec, 0x4d, 0x37}};
+static const Guid IID_NEWER_COMPILER = {
+    0x228b4687, 0x5a6a, 0x4730, {0x90, 0x0c, 0x97, 0x02, 0xb2, 0x20, 0x3f, 0x54}};
 
 enum {
+    ARGUMENTS_ITEMS = 3,
+    ARGUMENTS_COUNT = 4,
+    UTILS_BUILD_ARGUMENTS = 14,
     COMPILER_COMPILE = 3,
     COMPILER_PREPROCESS = 4,
     COMPILER_COMPILE_WITH_DEBUG = 6,
@@ -25,6 +30,11 @@ typedef HResult CompileWithDebug(Com *, Com *source, const wchar_t *path, const 
                                  const wchar_t *profile, wchar_t **arguments, uint32_t,
                                  const Define *, uint32_t, Com *includes, Com **operation,
                                  wchar_t **pdb_name, Com **pdb);
+typedef HResult BuildArguments(Com *, const wchar_t *path, const wchar_t *entry,
+                               const wchar_t *profile, wchar_t **arguments, uint32_t,
+                               const Define *, uint32_t, Com **built);
+typedef HResult NewerCompile(Com *, const DxcBuffer *source, wchar_t **arguments, uint32_t,
+                             Com *includes, const Guid *interface_id, Com **operation);
 
 static const struct {
     uint32_t status;
@@ -57,6 +67,37 @@ bool dxc_job_wants(const DxcJob *job, const char *output)
     return job->outputs && string_list_has(job->outputs, output);
 }
 
+/* The older interface parses the options, and then has IDxcCompiler3 parse them again. Without
+ * debug info or timers it adds nothing else, and is worth going round. */
+static bool needs_older_interface(const DxcLine *line)
+{
+    return (line->traits & DXC_VERBATIM) || line->last[DXC_UNKNOWN] ||
+           line->last[DXC_TIME_REPORT] || line->last[DXC_TIME_TRACE];
+}
+
+static HResult compile_directly(DxcJob *job, Com *compiler, const DxcCall *call,
+                                const Define *defines, Com **operation)
+{
+    const DxcBuffer source = {job->source.data, job->source.size, CODE_PAGE_UNKNOWN};
+    Com *utils = dxc_create(job->context, &CLSID_DXC_UTILS, &IID_DXC_UTILS, job->result);
+    Com *newer = com_query(compiler, &IID_NEWER_COMPILER), *built = NULL;
+    HResult status = COM_NO_INTERFACE;
+
+    if (utils && newer)
+        status = COM_METHOD(BuildArguments, utils, UTILS_BUILD_ARGUMENTS)(
+            utils, call->path, call->entry, call->profile, call->arguments.items,
+            call->arguments.count, defines, call->defines.count, &built);
+    if (status >= 0)
+        status = COM_METHOD(NewerCompile, newer, COMPILER_COMPILE)(
+            newer, &source, COM_METHOD(wchar_t * *(Com *), built, ARGUMENTS_ITEMS)(built),
+            COM_METHOD(uint32_t(Com *), built, ARGUMENTS_COUNT)(built), &job->includes,
+            &IID_DXC_RESULT, operation);
+    com_release(built);
+    com_release(newer);
+    com_release(utils);
+    return status;
+}
+
 static HResult call_compiler(DxcJob *job, Com *compiler, Com *source, const DxcCall *call,
                              Com **operation)
 {
@@ -70,7 +111,9 @@ static HResult call_compiler(DxcJob *job, Com *compiler, Com *source, const DxcC
     for (size_t index = 0; index < define_count; index++)
         defines[index].name = call->defines.items[index];
 
-    if (dxc_line_preprocesses(&job->line))
+    if (!needs_older_interface(&job->line))
+        status = compile_directly(job, compiler, call, defines, operation);
+    else if (dxc_line_preprocesses(&job->line))
         status = COM_METHOD(Preprocess, compiler,
                             COMPILER_PREPROCESS)(compiler, source, call->path, arguments, count,
                                                  defines, define_count, &job->includes, operation);

@@ -1,8 +1,10 @@
 /* Stand-ins for C library functions that DXC calls behind its interfaces' back. The worker exports
  * them (daemon/worker/exports.list), so a loaded library binds to these. Outside a DXC job they do
  * what the real ones do. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +17,8 @@
 
 int dxc_open(const char *path, int flags, ...) STANDS_IN_FOR("open");
 struct tm *dxc_localtime(const time_t *when) STANDS_IN_FOR("localtime");
+locale_t dxc_newlocale(int categories, const char *name, locale_t base) STANDS_IN_FOR("newlocale");
+void dxc_freelocale(locale_t locale) STANDS_IN_FOR("freelocale");
 
 static int open_job_file(const DxcJob *job, const char *path)
 {
@@ -63,4 +67,25 @@ struct tm *dxc_localtime(const time_t *when)
     if (job)
         result_limit_sharing(job->result, SHARING_NONE);
     return localtime_r(when, &parts);
+}
+
+/* DXC loads a UTF-8 locale anew for each string that it converts. The process is in one already. */
+locale_t dxc_newlocale(int categories, const char *name, locale_t base)
+{
+    __typeof__(dxc_newlocale) *real;
+
+    if (dxc_files_job() && categories == LC_CTYPE_MASK && !base)
+        return LC_GLOBAL_LOCALE; /* NOLINT(performance-no-int-to-ptr) */
+    *(void **)&real = dlsym(RTLD_NEXT, "newlocale");
+    return real(categories, name, base);
+}
+
+void dxc_freelocale(locale_t locale)
+{
+    __typeof__(dxc_freelocale) *real;
+
+    if (locale == LC_GLOBAL_LOCALE) /* NOLINT(performance-no-int-to-ptr) */
+        return;
+    *(void **)&real = dlsym(RTLD_NEXT, "freelocale");
+    real(locale);
 }

@@ -5,7 +5,7 @@
 #include "passes/spirv/libspirv.h"
 #include "support/file.h"
 
-static const Guid IID_RESULT = {
+const Guid IID_DXC_RESULT = {
     0x58346cda, 0xdde7, 0x4497, {0x94, 0x61, 0x6f, 0x87, 0xaf, 0x5e, 0x06, 0x59}};
 static const Guid IID_BLOB_ENCODING = {
     0x7241d424, 0x2646, 0x4191, {0x97, 0xc0, 0x98, 0xe9, 0x6e, 0x42, 0xfc, 0x68}};
@@ -131,7 +131,7 @@ static void take_side_output(DxcJob *job, Com *outputs, uint32_t kind, const cha
 
 void dxc_take_outputs(DxcJob *job, Com *operation)
 {
-    Com *outputs = com_query(operation, &IID_RESULT);
+    Com *outputs = com_query(operation, &IID_DXC_RESULT);
 
     for (size_t index = 0; outputs && index < COUNT_OF(side_outputs); index++) {
         if (dxc_job_wants(job, side_outputs[index].name))
