@@ -119,6 +119,7 @@ static bool add_member(Reader *reader, SpvId struct_id, spvc_type parent, unsign
     SpvId type_id = spvc_type_get_member_type(parent, index);
     spvc_type type;
     size_t size;
+    unsigned stride;
 
     if (!find_type(reader, type_id, &type))
         return false;
@@ -129,13 +130,16 @@ static bool add_member(Reader *reader, SpvId struct_id, spvc_type parent, unsign
         .offset = member_decoration(reader, struct_id, index, SpvDecorationOffset),
         .size = ABSENT,
         .array_stride = decoration(reader, type_id, SpvDecorationArrayStride),
-        .matrix_stride = member_decoration(reader, struct_id, index, SpvDecorationMatrixStride),
+        .matrix_stride = ABSENT,
         /* What SPIR-V calls a matrix's columns are its rows in HLSL. */
         .row_major = member_decoration(reader, struct_id, index, SpvDecorationRowMajor) == ABSENT,
     };
     if (spvc_compiler_get_declared_struct_member_size(reader->compiler, parent, index, &size) ==
         SPVC_SUCCESS)
         member.size = (int64_t)size;
+    if (member.type.rows > 1 && spvc_compiler_type_struct_member_matrix_stride(
+                                    reader->compiler, parent, index, &stride) == SPVC_SUCCESS)
+        member.matrix_stride = stride;
     /* The decoration gives the step of the outermost dimension. */
     if (member.type.count > 0 && member.size != ABSENT)
         member.array_stride = member.size / member.type.count;
