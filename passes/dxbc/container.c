@@ -63,17 +63,17 @@ static Bytes part_at(const Container *container, size_t index)
     return (Bytes){part.data, size <= part.size ? size : 0};
 }
 
-static bool checksum_holds(Bytes bytes)
+static bool check_sum(Container *container)
 {
     uint32_t sum[CHECKSUM_WORDS];
-    bool equal = true, absent = true;
+    bool equal = true;
 
-    checksum_compute(bytes_skip(bytes, 4 * VERSION_WORD), sum);
+    checksum_compute(bytes_skip(container->bytes, 4 * VERSION_WORD), sum);
     for (size_t i = 0; i < CHECKSUM_WORDS; i++) {
-        equal &= word_at(bytes, CHECKSUM_WORD + i) == sum[i];
-        absent &= word_at(bytes, CHECKSUM_WORD + i) == 0;
+        equal &= word_at(container->bytes, CHECKSUM_WORD + i) == sum[i];
+        container->has_checksum |= word_at(container->bytes, CHECKSUM_WORD + i) != 0;
     }
-    return equal || absent;
+    return equal || !container->has_checksum;
 }
 
 bool container_open(Container *container, Bytes bytes, Result *result)
@@ -92,11 +92,11 @@ bool container_open(Container *container, Bytes bytes, Result *result)
     if (count > MOST_PARTS || 4 * (PART_OFFSETS_WORD + count) > size)
         return container_corrupt(result, "it claims %u parts in %u bytes", count, size);
 
-    *container = (Container){{bytes.data, size}, count};
+    *container = (Container){.bytes = {bytes.data, size}, .part_count = count};
     for (uint32_t i = 0; i < count; i++)
         if (!part_at(container, i).size)
             return container_corrupt(result, "part %u reaches past the end", i);
-    return checksum_holds(container->bytes) ||
+    return check_sum(container) ||
            container_corrupt(result, "the checksum does not match the contents");
 }
 

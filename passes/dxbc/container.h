@@ -7,6 +7,7 @@
 typedef struct {
     Bytes bytes;
     uint32_t part_count;
+    bool has_checksum; /* for DXIL, whether the validator signed it */
 } Container;
 
 typedef enum {

@@ -50,6 +50,28 @@ static const struct {
     [OP_DCL_GLOBAL_FLAGS] = {STATE_GLOBAL_FLAGS, 13, 0},
 };
 
+const char *interface_state_name(State state)
+{
+    static const char *const names[STATE_COUNT] = {
+        [STATE_THREADS_X] = "thread-group width",
+        [STATE_THREADS_Y] = "thread-group height",
+        [STATE_THREADS_Z] = "thread-group depth",
+        [STATE_INPUT_POINTS] = "input control point count",
+        [STATE_OUTPUT_POINTS] = "output control point count",
+        [STATE_DOMAIN] = "tessellator domain",
+        [STATE_TESSELLATOR_OUTPUT] = "tessellator output primitive",
+        [STATE_INPUT_PRIMITIVE] = "input primitive",
+        [STATE_OUTPUT_TOPOLOGY] = "output topology",
+        [STATE_MOST_VERTICES] = "maximum vertex count",
+        [STATE_PARTITIONING] = "tessellator partitioning",
+        [STATE_MOST_TESSELLATION] = "maximum tessellation factor",
+        [STATE_GS_INSTANCES] = "instance count",
+        [STATE_GLOBAL_FLAGS] = "global flags",
+    };
+
+    return names[state];
+}
+
 char binding_letter(const Binding *binding)
 {
     return "bstu"[binding->class];

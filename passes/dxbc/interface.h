@@ -87,5 +87,7 @@ void interface_free(Interface *interface);
 /* The binding that a DXBC operand names, or NULL. */
 const Binding *interface_binding(const Interface *interface, const Operand *operand);
 
+const char *interface_state_name(State state);
+
 /* 'b', 's', 't' or 'u'. */
 char binding_letter(const Binding *binding);

@@ -33,6 +33,13 @@ enum {
     CODE_PAGE_UTF8 = 65001,
 };
 
+/* The slots of IDxcOperationResult. */
+enum {
+    OPERATION_STATUS = 3,
+    OPERATION_OBJECT = 4,
+    OPERATION_ERRORS = 5,
+};
+
 typedef struct {
     const void *data;
     size_t size;
