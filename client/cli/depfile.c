@@ -3,26 +3,27 @@
 
 #include "client/cli/command.h"
 
-/* Make would take what follows a semicolon for a recipe, and ninja splits the name there. */
+/* Make takes what follows a semicolon for a recipe, and turns a tab into a space. Ninja splits the
+ * name at either. */
 static bool can_express(const char *path)
 {
     size_t length = strlen(path);
 
-    return !strpbrk(path, "\r\n;") && (length == 0 || path[length - 1] != '\\');
+    return !strpbrk(path, "\r\n\t;") && (length == 0 || path[length - 1] != '\\');
 }
 
-static bool append_path(Buffer *rule, const char *path, Report *report)
+static bool append_path(Buffer *rule, const char *path, const char *special, Report *report)
 {
     size_t backslashes = 0;
 
     if (!can_express(path))
         return report_error(report, EXIT_COMPILE_ERROR,
                             "cannot name '%s' in a depfile: make and ninja have no way to read a "
-                            "line break, a semicolon or a final backslash in a path",
+                            "line break, a tab, a semicolon or a final backslash in a path",
                             path);
 
     for (const char *at = path; *at; at++) {
-        if (strchr(" \t#:|", *at)) {
+        if (strchr(special, *at)) {
             /* Backslashes are special only here: a run of them doubles, and one more escapes. */
             for (size_t i = 0; i <= backslashes; i++)
                 buffer_append_string(rule, "\\");
@@ -37,12 +38,12 @@ static bool append_path(Buffer *rule, const char *path, Report *report)
 
 bool depfile_append(Buffer *depfile, const char *target, const scd_result *result, Report *report)
 {
-    if (!append_path(depfile, target, report))
+    if (!append_path(depfile, target, " #:", report))
         return false;
     buffer_append_string(depfile, ":");
     for (size_t i = 0; scd_result_read_path(result, i); i++) {
         buffer_append_string(depfile, " ");
-        if (!append_path(depfile, scd_result_read_path(result, i), report))
+        if (!append_path(depfile, scd_result_read_path(result, i), " #:|", report))
             return false;
     }
     buffer_append_string(depfile, "\n");

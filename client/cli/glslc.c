@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/cli/pass_version.h"
 #include "client/cli/response_file.h"
 #include "protocol/limits.h"
-#include "protocol/result.h"
 #include "support/file.h"
 
 bool glslc_error(Report *report, const char *format, ...)
@@ -160,32 +160,18 @@ out:
  * What follows a semicolon is about named toolchains. */
 static void print_version(scd_client *client, Report *report)
 {
-    scd_result *result = scd_command(client, "passes");
-    Bytes text = output_bytes(result, OUTPUT_OBJECT);
-    cJSON *answer =
-        report_result(report, result) ? cJSON_ParseWithLength(text.data, text.size) : NULL;
-    const char *version = NULL;
-    const cJSON *pass;
+    char *version = pass_version(client, "glsl-spirv", report);
 
-    cJSON_ArrayForEach (pass, cJSON_GetObjectItemCaseSensitive(answer, "passes")) {
-        const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(pass, "name"));
+    if (!version)
+        return;
+    for (const char *at = version; *at && *at != ';'; at++) {
+        bool ends_part = string_starts_with(at, ", ");
 
-        if (name && strcmp(name, "glsl-spirv") == 0)
-            version = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(pass, "version"));
+        buffer_append(&report->out, ends_part ? "\n" : at, 1);
+        at += ends_part;
     }
-    if (version) {
-        for (; *version && *version != ';'; version++) {
-            bool ends_part = string_starts_with(version, ", ");
-
-            buffer_append(&report->out, ends_part ? "\n" : version, 1);
-            version += ends_part;
-        }
-        buffer_append_string(&report->out, "\n\nTarget: SPIR-V 1.0\n");
-    } else if (report->exit_code == EXIT_DONE) {
-        glslc_error(report, "the daemon has no GLSL compiler");
-    }
-    cJSON_Delete(answer);
-    scd_result_free(result);
+    buffer_append_string(&report->out, "\n\nTarget: SPIR-V 1.0\n");
+    free(version);
 }
 
 static void finish(Command *command, scd_result *const *results)

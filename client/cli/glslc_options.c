@@ -424,7 +424,7 @@ static void print_help(Buffer *out)
 
         buffer_printf(out, "  %s%-*s %s\n", flag->name, room, flag->usage, flag->help);
         if (flag->choices)
-            buffer_printf(out, "      one of: %s\n", flag->choices);
+            buffer_printf(out, "    %s\n", flag->choices);
     }
 }
 
