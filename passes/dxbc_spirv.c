@@ -5,6 +5,7 @@
 #include <string.h>
 #include <vkd3d_shader.h>
 
+#include "passes/dxbc/checksum.h"
 #include "passes/dxbc/container.h"
 #include "passes/library_log.h"
 #include "passes/spirv/tools.h"
@@ -12,17 +13,6 @@
 static char *version(void)
 {
     return string_copy(vkd3d_shader_get_version(NULL, NULL));
-}
-
-static bool check_container(Bytes input, Result *result)
-{
-    Container container;
-    Bytes code;
-
-    if (!container_open(&container, input, result))
-        return false;
-    return container_part(&container, "SHEX", &code) || container_part(&container, "SHDR", &code) ||
-           result_fail(result, STATUS_COMPILE_ERROR, "the container holds no shader code");
 }
 
 static void warn(const Request *request, const char *lead, const char *text, Result *result)
@@ -70,10 +60,6 @@ static void report_invalid(const Request *request, struct vkd3d_shader_code modu
 static bool translate(const PassContext *context, Bytes input, Result *result)
 {
     const Request *request = context->request;
-
-    if (!check_container(input, result))
-        return false;
-
     const struct vkd3d_shader_compile_option settings[] = {
         {VKD3D_SHADER_COMPILE_OPTION_STRIP_DEBUG, request_flag(request, "strip-debug")},
         {VKD3D_SHADER_COMPILE_OPTION_BUFFER_UAV,
@@ -120,6 +106,36 @@ static bool translate(const PassContext *context, Bytes input, Result *result)
     return true;
 }
 
+/* An unsigned container is as welcome here as in the other passes, but the library refuses one. */
+static void sign(Buffer *container)
+{
+    enum {
+        CHECKSUM_AT = 4
+    };
+    uint32_t sum[CHECKSUM_WORDS];
+
+    checksum_compute(bytes_skip(buffer_bytes(container), CHECKSUM_AT + sizeof(sum)), sum);
+    memcpy(container->data + CHECKSUM_AT, sum, sizeof(sum));
+}
+
+static bool check_and_translate(const PassContext *context, Bytes input, Result *result)
+{
+    Container container;
+    Bytes code;
+    Buffer copy = {0};
+
+    if (!container_open(&container, input, result))
+        return false;
+    if (!container_part(&container, "SHEX", &code) && !container_part(&container, "SHDR", &code))
+        return result_fail(result, STATUS_COMPILE_ERROR, "the container holds no shader code");
+    buffer_append_bytes(&copy, container.bytes);
+    sign(&copy);
+
+    bool done = translate(context, buffer_bytes(&copy), result);
+    buffer_free(&copy);
+    return done;
+}
+
 static const PassOption options[] = {
     {"entry", OPTION_TEXT, NULL, "The name to give the entry point; main if unset"},
     {"strip-debug", OPTION_FLAG, NULL, "Leave names out of the SPIR-V"},
@@ -134,5 +150,5 @@ const Pass pass_dxbc_to_spirv = {
     .to = FORMAT_SPIRV,
     .options = options,
     .version = version,
-    .run = translate,
+    .run = check_and_translate,
 };

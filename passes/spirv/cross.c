@@ -117,8 +117,9 @@ static bool list_entries(Cross *cross, const SpirvModule *module, spvc_entry_poi
         (*entries)[cross->entry_count++] = (spvc_entry_point){words[1], (const char *)&words[3]};
     }
     cross->entries = *entries;
-    return cross->entry_count > 0 ||
-           result_fail(cross->result, STATUS_COMPILE_ERROR, "the module has no entry point");
+    if (!cross->entries)
+        result_fail(cross->result, STATUS_COMPILE_ERROR, "the module has no entry point");
+    return cross->entries;
 }
 
 static bool open_compiler(Cross *cross, const SpirvModule *module, spvc_backend backend)
