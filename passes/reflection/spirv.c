@@ -4,6 +4,7 @@
 
 #include "passes/reflection/schema.h"
 #include "passes/spirv/cross.h"
+#include "passes/spirv/warm.h"
 
 typedef struct {
     const Cross *cross;
@@ -439,5 +440,6 @@ const Pass pass_spirv_reflect = {
     .to = FORMAT_REFLECTION,
     .options = options,
     .version = cross_version,
+    .warm = spirv_warm,
     .run = reflect,
 };

@@ -1,6 +1,7 @@
 /* Writes one entry point of a SPIR-V module as GLSL, for the desktop or for OpenGL ES. */
 
 #include "passes/spirv/cross.h"
+#include "passes/spirv/warm.h"
 
 /* clang-format off */
 #define SWITCHES(X) \
@@ -75,6 +76,7 @@ const Pass pass_spirv_to_glsl = {
     .to = FORMAT_GLSL,
     .options = glsl_options,
     .version = cross_version,
+    .warm = spirv_warm,
     .run = to_glsl,
 };
 
@@ -85,5 +87,6 @@ const Pass pass_spirv_to_essl = {
     .to = FORMAT_ESSL,
     .options = essl_options,
     .version = cross_version,
+    .warm = spirv_warm,
     .run = to_essl,
 };

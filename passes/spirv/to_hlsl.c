@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "passes/spirv/cross.h"
+#include "passes/spirv/warm.h"
 
 enum {
     MODEL_WITHOUT_SAMPLERS = 30,
@@ -138,5 +139,6 @@ const Pass pass_spirv_to_hlsl = {
     .to = FORMAT_HLSL,
     .options = options,
     .version = cross_version,
+    .warm = spirv_warm,
     .run = to_hlsl,
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "passes/spirv/cross.h"
+#include "passes/spirv/warm.h"
 
 /* clang-format off */
 #define SWITCHES(X) \
@@ -52,5 +53,6 @@ const Pass pass_spirv_to_msl = {
     .to = FORMAT_MSL,
     .options = options,
     .version = cross_version,
+    .warm = spirv_warm,
     .run = to_msl,
 };
