@@ -29,6 +29,13 @@ static bool is_users_module(const PassContext *context)
     return context->request->from == FORMAT_SPIRV || context->request->from == FORMAT_SPIRV_ASM;
 }
 
+/* The validator stops at a capability or a language that came after it, and so cannot judge. */
+static bool is_only_newer(const char *flaw)
+{
+    return string_starts_with(flaw, "Invalid capability operand") ||
+           string_starts_with(flaw, "Invalid source language operand");
+}
+
 /* SPIRV-Cross trusts its input: on a corrupt module it may crash, hang or write nonsense. It does
  * not mind the rules that depend on a device's features, so those are left out. */
 static bool check_module(const PassContext *context, const SpirvModule *module, Result *result)
@@ -42,10 +49,12 @@ static bool check_module(const PassContext *context, const SpirvModule *module, 
     spvValidatorOptionsSetRelaxStoreStruct(rules, true);
 
     char *flaw = tools_find_flaw(module->words, module->count, SPV_ENV_UNIVERSAL_1_6, rules);
-    bool valid = !flaw || tools_fail(context, result,
-                                     "the SPIR-V module is corrupt or not valid "
-                                     "(--skip-validation tries it all the same)",
-                                     flaw);
+    bool valid = !flaw || is_only_newer(flaw) ||
+                 tools_fail(context, result,
+                            "the SPIR-V module is corrupt, invalid or newer than "
+                            "SPIRV-Tools "
+                            "(--skip-validation tries it all the same)",
+                            flaw);
     free(flaw);
     spvValidatorOptionsDestroy(rules);
     return valid;

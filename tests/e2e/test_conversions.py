@@ -250,6 +250,12 @@ def test_spirv_with_a_wrong_word_never_crashes(shop, module, target):
     assert done.returncode == 1
 
 
+def test_a_capability_newer_than_the_validator_does_not_stop_a_conversion(shop, module):
+    data = shop.read(module)
+    newer = shop.write("b.spv", data[:20] + struct.pack("<2I", 2 << 16 | 17, 60000) + data[20:])
+    assert shop.convert(newer, "msl") == shop.convert(module, "msl")
+
+
 def test_a_harmless_breach_of_the_rules_converts_on_request(shop):
     source = shop.write("a.spvasm", TWO_ENTRIES.replace("%plain =", "%twin = OpTypeVoid\n%plain ="))
     assert "--skip-validation" in shop.refuse(1, source, "glsl")
@@ -264,7 +270,7 @@ def test_the_compiled_samples_convert_as_the_programs_convert_them(shop, compile
                              for line in corpus_lines(f"{compiler}-samples*")], cwd=CORPUS)
     binaries = write_all(shop, "spv", filter(None, modules))
     assert binaries
-    texts = write_all(shop, "spvasm", shop.convert_all(binaries, "spirv-asm")[1])
+    texts = write_all(shop, "spvasm", filter(None, shop.convert_all(binaries, "spirv-asm")[1]))
     assert all(shop.convert_all(binaries, "reflection")[1])
     for inputs, pairs in (binaries, DEFAULTS + RECENT), (texts, [("spirv", "spirv-as -o -")]):
         for ours, theirs in pairs:
