@@ -21,12 +21,11 @@ static Token take_condition(Bytes *rest)
 
 bool may_have_empty_body(Bytes text, bool is_macro)
 {
-    static const char *const keywords[] = {"if", "for", "while", "switch"};
     uint64_t braces_of_do = 0; /* a stack of bits, one for each open brace */
     bool after_do = false, after_body_of_do = false;
 
     for (Token token; (token = token_take(&text)).kind != TOKEN_END;) {
-        if (!after_body_of_do && token_is_one_of(token, keywords, COUNT_OF(keywords))) {
+        if (!after_body_of_do && token_takes_body(token)) {
             Token body = take_condition(&text);
             if (token_is_mark(body, ';') || token_is_mark(body, ')') || token_is_mark(body, ',') ||
                 (is_macro && body.kind == TOKEN_END))

@@ -96,6 +96,7 @@ static unsigned read_tokens(Builder *builder, Bytes text)
     for (Token token; (token = token_take(&text)).kind != TOKEN_END;) {
         if (token.kind == TOKEN_NAME) {
             mention(builder, token.text);
+            flags |= token_takes_body(token) ? ITEM_EMPTY_BODY : 0;
             if (token.text.data[0] == '_' && token_is(token, "__VA_ARGS__"))
                 flags |= ITEM_ODD_IN_HLSL;
         } else if (token.kind == TOKEN_NUMBER) {
@@ -180,9 +181,9 @@ static void add_item(void *context, const Piece *piece)
     }
     item->flags |= read_tokens(builder, operands);
     item->mentions.size = outline->mention_count - item->mentions.start;
-    if ((item->kind == ITEM_TEXT || item->kind == ITEM_DEFINE) &&
-        may_have_empty_body(operands, item->kind == ITEM_DEFINE))
-        item->flags |= ITEM_EMPTY_BODY;
+    if ((item->flags & ITEM_EMPTY_BODY) &&
+        !may_have_empty_body(operands, item->kind == ITEM_DEFINE))
+        item->flags &= ~(unsigned)ITEM_EMPTY_BODY;
     /* glslang wants a newline after these, even at the end of the source. */
     if ((item->flags & ITEM_UNENDED) && (item->kind == ITEM_UNDEF || item->kind == ITEM_INCLUDE))
         item->flags |= ITEM_ODD_IN_GLSL;

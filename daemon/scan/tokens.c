@@ -57,21 +57,6 @@ Token token_take(Bytes *rest)
     return (Token){kind, {start, (size_t)(at - start)}};
 }
 
-bool token_is(Token token, const char *text)
-{
-    return token.text.size && token.text.data[0] == text[0] &&
-           bytes_equal(token.text, bytes_of_string(text));
-}
-
-bool token_is_one_of(Token token, const char *const *texts, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (token_is(token, texts[i]))
-            return true;
-    }
-    return false;
-}
-
 static unsigned digit_value(char c)
 {
     if (is_digit(c))

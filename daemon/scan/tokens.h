@@ -2,6 +2,8 @@
  * compilers would split differently, a token here covers all of theirs. */
 #pragma once
 
+#include <string.h>
+
 #include "support/bytes.h"
 
 typedef enum {
@@ -24,7 +26,7 @@ static inline bool is_digit(char c)
 
 static inline bool is_name_part(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || is_digit(c);
+    return ((unsigned char)((c | 0x20) - 'a') < 26) | (c == '_') | is_digit(c);
 }
 
 static inline bool token_is_mark(Token token, char mark)
@@ -32,10 +34,29 @@ static inline bool token_is_mark(Token token, char mark)
     return token.kind == TOKEN_MARK && token.text.size == 1 && token.text.data[0] == mark;
 }
 
+static inline bool token_is(Token token, const char *text)
+{
+    return token.text.size && token.text.data[0] == text[0] && token.text.size == strlen(text) &&
+           memcmp(token.text.data, text, token.text.size) == 0;
+}
+
+static inline bool token_is_one_of(Token token, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (token_is(token, texts[i]))
+            return true;
+    }
+    return false;
+}
+
+static inline bool token_takes_body(Token token)
+{
+    return token_is(token, "if") || token_is(token, "for") || token_is(token, "while") ||
+           token_is(token, "switch");
+}
+
 /* Takes the next token off the front of *rest. */
 Token token_take(Bytes *rest);
-bool token_is(Token token, const char *text);
-bool token_is_one_of(Token token, const char *const *texts, size_t count);
 
 /* Reads a decimal, octal or hexadecimal integer without a suffix, of at most 32 bits. */
 bool number_read(Bytes text, uint32_t *value);
