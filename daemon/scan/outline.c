@@ -177,7 +177,9 @@ static void add_item(void *context, const Piece *piece)
     Bytes operands = piece->text;
     if (piece->is_directive) {
         directive_parse(outline, item, piece);
-        token_take(&operands);
+        /* What stands in place of a known name may itself be odd. */
+        if (item->kind != ITEM_UNSUPPORTED)
+            token_take(&operands);
     }
     item->flags |= read_tokens(builder, operands);
     item->mentions.size = outline->mention_count - item->mentions.start;

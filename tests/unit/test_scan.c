@@ -167,6 +167,7 @@ static void what_may_give_a_diagnostic_changes_the_text(void **state)
 {
     static const Pair pairs[] = {
         EDIT(GLSL, V "#if 0\n1\n#endif\n", V "#if 0\n09\n#endif\n"),
+        EDIT(GLSL, V "#if 0\n#1\n#endif\n", V "#if 0\n#0x\n#endif\n"),
         EDIT(GLSL, V "#define U 1\n", V "#define U 1.0lf\n"),
         EDIT(GLSL, V "#define U 1\n#define U 1\n", V "#define U 1\n#define U 2\n"),
         EDIT(GLSL, V "#define U\n", V "#define U__U\n"),
