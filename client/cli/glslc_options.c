@@ -100,6 +100,7 @@ static bool missing_value(Reader *reader, const Flag *flag)
 
 static bool read_switch(Reader *reader, const Flag *flag, const char *value)
 {
+    (void)value;
     return set(reader, flag->setting, "true");
 }
 
@@ -143,6 +144,7 @@ static bool read_optimization(Reader *reader, const Flag *flag, const char *valu
 
 static bool read_define(Reader *reader, const Flag *flag, const char *value)
 {
+    (void)flag;
     if (!*value) {
         /* glslc calls this an error, and then compiles and succeeds. */
         buffer_append_string(&reader->report->err, "glslc: error: argument to '-D' is missing\n");
@@ -181,6 +183,7 @@ static bool read_language(Reader *reader, const Flag *flag, const char *value)
 
 static bool read_stage(Reader *reader, const Flag *flag, const char *value)
 {
+    (void)flag;
     reader->current.stage = glslc_stage(value);
     return reader->current.stage ||
            glslc_error(reader->report, "stage not recognized: '%s'", value);
@@ -188,6 +191,7 @@ static bool read_stage(Reader *reader, const Flag *flag, const char *value)
 
 static bool read_entry(Reader *reader, const Flag *flag, const char *value)
 {
+    (void)flag;
     reader->current.entry = value;
     return true;
 }
@@ -208,6 +212,7 @@ static bool read_mode(Reader *reader, const Flag *flag, const char *value)
 {
     GlslcPlan *plan = reader->plan;
 
+    (void)value;
     plan->separately = true;
     if (strcmp(flag->name, "-S") == 0 && plan->emit == GLSLC_EMIT_BINARY) {
         plan->emit = GLSLC_EMIT_ASSEMBLY;
@@ -247,6 +252,7 @@ static bool read_rule_name(Reader *reader, const Flag *flag, const char *value)
 
 static bool read_limits(Reader *reader, const Flag *flag, const char *value)
 {
+    (void)flag;
     return glslc_read_limits("-flimit", bytes_of_string(value), &reader->options->limits,
                              reader->report);
 }
@@ -307,6 +313,7 @@ static bool read_resource_bindings(Reader *reader, const Flag *flag, const char 
     const char *stage = take_stage(reader);
     unsigned long long number;
 
+    (void)value;
     if (!triple_follows(reader)) {
         /* The misspelling is glslc's. */
         buffer_printf(&reader->report->err,
@@ -329,6 +336,7 @@ static bool read_resource_bindings(Reader *reader, const Flag *flag, const char 
 /* Flags that answer at once, whatever follows them. */
 static bool read_question(Reader *reader, const Flag *flag, const char *value)
 {
+    (void)value;
     if (strcmp(flag->name, "--version") == 0)
         reader->options->wants_version = true;
     else if (strcmp(flag->name, "--show-limits") == 0)
