@@ -148,10 +148,11 @@ static void link_conditional(Builder *builder, const Item *item)
 
 static Digest digest_item(const Item *item, const Piece *piece)
 {
+    const unsigned unseen_in_text = ITEM_ODD_IN_HLSL | ITEM_CONTINUED | ITEM_UNENDED;
     Hasher hasher;
 
     hasher_start(&hasher);
-    hasher_add_number(&hasher, item->flags & (ITEM_ODD_IN_GLSL | ITEM_ODD_IN_HLSL | ITEM_UNENDED));
+    hasher_add_number(&hasher, item->flags & unseen_in_text);
     /* glslang first looks for the version with a cruder reader. */
     hasher_add(&hasher, item->kind == ITEM_VERSION ? piece->written : piece->text);
     hasher_add(&hasher, piece->splices);

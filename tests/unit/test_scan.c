@@ -176,6 +176,7 @@ static void what_may_give_a_diagnostic_changes_the_text(void **state)
         EDIT(GLSL, V "1.0lf\n", V "#if 1\n1.0lf\n#endif\n"),
         EDIT(GLSL, V "F(a,\nb)\n", V "F(a,\n#undef U\nb)\n"),
         EDIT(GLSL, "#version 330\n#define U 1\n", "#version 330\n#define U \\\n1\n"),
+        EDIT(GLSL, "#version 330\n1.0lf /* */\n", "#version 330\n1.0lf /* \\\n*/\n"),
         EDIT(GLSL, ES "a", "// licence\n" ES "a"),
         DEFINES(GLSL, ES "#if N\n#endif\n", "N=0", "U"),
         DEFINES(GLSL, V "#if N\n#endif\n#define N 1\n", "N=0", "U"),
