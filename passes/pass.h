@@ -26,6 +26,7 @@ typedef struct {
     Request *request;
     bool is_first;
     bool is_last;
+    bool may_pause; /* see Pass.resume */
 
     /* Asks the client for a file. The bytes last as long as the job; false when there is none. */
     bool (*read_file)(void *host, const char *path, Bytes *contents);
@@ -56,6 +57,11 @@ typedef struct {
      * failure it sets a status too, and returns false. It calls result_limit_sharing if paths,
      * line numbers, unused defines or the clock can reach its output. Diagnostics need no call. */
     bool (*run)(const PassContext *context, Bytes input, Result *result);
+
+    /* Optional. Where the context allows it, `run` may stop half-way: it sets `paused` and puts its
+     * work so far in "object". The daemon shares the rest between jobs that got equally far, and
+     * has it done by this, in a new process, with the same options and without defines. */
+    bool (*resume)(const PassContext *context, Bytes work, Result *result);
 } Pass;
 
 /* A compiler that is loaded from the user's machine at start-up. */

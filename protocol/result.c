@@ -82,6 +82,7 @@ bool result_encode(Buffer *output, cJSON *header, const Result *result)
     json_put_count(header, "warnings", result->warning_count);
     json_put_count(header, "errors", result->error_count);
     json_put_count(header, "sharing", result->sharing);
+    json_put_flag(header, "paused", result->paused);
     json_put_count(header, "microseconds", result->microseconds);
     for (size_t i = 0; i < result->output_count; i++) {
         cJSON *entry = cJSON_CreateObject();
@@ -109,6 +110,7 @@ bool result_decode(const Frame *frame, Result *result)
         .warning_count = (unsigned)json_count(header, "warnings"),
         .error_count = (unsigned)json_count(header, "errors"),
         .sharing = sharing < SHARING_NONE ? (Sharing)sharing : SHARING_NONE,
+        .paused = json_flag(header, "paused"),
         .microseconds = json_count(header, "microseconds"),
     };
     if (!status_from_name(json_string(header, "status"), &result->status) ||
@@ -124,6 +126,18 @@ bool result_decode(const Frame *frame, Result *result)
         result_set_output(result, name, frame->blobs[i])->file_name = string_copy(file_name);
     }
     return true;
+}
+
+void result_copy(Result *copy, const Result *result)
+{
+    *copy = *result;
+    copy->message = string_copy(result->message);
+    copy->diagnostics = (Buffer){0};
+    buffer_append_bytes(&copy->diagnostics, buffer_bytes(&result->diagnostics));
+    copy->output_count = 0;
+    for (const Output *each = result->outputs; each < result->outputs + result->output_count; each++)
+        result_set_output(copy, each->name, buffer_bytes(&each->data))->file_name =
+            string_copy(each->file_name);
 }
 
 void result_free(Result *result)

@@ -30,6 +30,7 @@ typedef struct {
     Output outputs[LIMIT_BLOBS - 1];
     size_t output_count;
     Sharing sharing;
+    bool paused; /* only from a worker to the daemon: "object" is half-done work */
     uint64_t microseconds; /* what compiling took, also when the result is reused */
 } Result;
 
@@ -52,4 +53,6 @@ bool result_encode(Buffer *output, cJSON *header, const Result *result);
 /* False when the frame is no well-formed result. Free the result either way. */
 bool result_decode(const Frame *frame, Result *result);
 
+/* `copy` holds nothing yet. */
+void result_copy(Result *copy, const Result *result);
 void result_free(Result *result);

@@ -22,6 +22,7 @@ struct Command {
     size_t request_count;
     StringList outputs; /* the files that it will write, so that their readers can wait */
     Report report;
+    size_t line; /* in a batch file */
 
     /* Writes the files and fills in the report. `results` matches `requests`. */
     void (*finish)(Command *command, scd_result *const *results);

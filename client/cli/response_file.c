@@ -1,9 +1,9 @@
 #include "client/cli/response_file.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
+#include "client/cli/words.h"
 #include "support/file.h"
 
 /* These hold for one command's files together, so files that name each other end quickly. */
@@ -18,29 +18,6 @@ typedef struct {
     Report *report;
 } Expansion;
 
-static bool is_blank(char character)
-{
-    return isspace((unsigned char)character);
-}
-
-/* Returns where the word ends, or NULL when a quote is left open. */
-static const char *take_word(const char *at, Buffer *word)
-{
-    char quote = 0;
-
-    for (; *at && (quote || !is_blank(*at)); at++) {
-        if (*at == '\\' && quote != '\'' && at[1] && strchr(" \t\"'\\", at[1]))
-            buffer_append(word, ++at, 1);
-        else if (*at == quote)
-            quote = 0;
-        else if (!quote && (*at == '"' || *at == '\''))
-            quote = *at;
-        else
-            buffer_append(word, at, 1);
-    }
-    return quote ? NULL : at;
-}
-
 static bool expand(Expansion *expansion, const char *argument);
 
 static bool fail(Expansion *expansion, const char *path, const char *cause)
@@ -51,24 +28,13 @@ static bool fail(Expansion *expansion, const char *path, const char *cause)
 
 static bool expand_text(Expansion *expansion, const char *path, Bytes text)
 {
-    bool ok = true;
+    StringList words = {0};
+    const char *problem = words_split(text, &words);
+    bool ok = !problem || fail(expansion, path, problem);
 
-    if (memchr(text.data, '\0', text.size))
-        return fail(expansion, path, "it holds NUL bytes; save it as UTF-8");
-    for (const char *at = text.data; ok && *at;) {
-        Buffer word = {0};
-
-        if (is_blank(*at)) {
-            at++;
-            continue;
-        }
-        at = take_word(at, &word);
-        ok = at ? expand(expansion, buffer_string(&word))
-                : fail(expansion, path, "a quote is never closed");
-        buffer_free(&word);
-        if (!at)
-            break;
-    }
+    for (size_t i = 0; ok && i < words.count; i++)
+        ok = expand(expansion, words.items[i]);
+    string_list_free(&words);
     return ok;
 }
 

@@ -1,6 +1,5 @@
 /* Response files: an argument "@FILE" stands for the words in FILE, which may name more of them.
- * Blanks and line breaks part words; quotes group them, and a backslash escapes a blank, a quote or
- * a backslash, except between single quotes. */
+ * words.h has the quoting. */
 #pragma once
 
 #include "client/cli/command.h"

@@ -25,3 +25,6 @@ Tally runner_run(scd_client *client, const Feed *feed);
 
 /* Prints the one-line summary on standard error. */
 void tally_print(const Tally *tally);
+
+/* Runs one command by itself, prints its report, frees it, and returns its exit code. */
+int runner_run_alone(scd_client *client, Command *command);

@@ -1,0 +1,22 @@
+/* The commands of shaderc-cli, as one table. */
+#pragma once
+
+#include "client/cli/command.h"
+
+/* Prints for itself, and returns the exit code. */
+typedef int SubcommandMain(scd_client *client, const StringList *arguments);
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    CommandParser *parse; /* for those that a batch may hold */
+    SubcommandMain *run;  /* for the rest */
+} Subcommand;
+
+/* Ends with a NULL name. */
+extern const Subcommand subcommands[];
+
+/* NULL, with a usage error in the report, when there is none. */
+const Subcommand *subcommand_find(const char *name, Report *report);
+
+SubcommandMain batch_main, status_main, passes_main, stop_main, cache_main;

@@ -1,0 +1,36 @@
+#include "client/cli/words.h"
+
+#include <string.h>
+
+static bool is_blank(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+const char *words_split(Bytes text, StringList *words)
+{
+    if (text.size && memchr(text.data, '\0', text.size))
+        return "it holds NUL bytes; save it as UTF-8";
+
+    char *word = memory_resize(NULL, text.size, 1), quote = 0;
+    for (const char *at = text.data, *end = at + text.size; at < end;) {
+        size_t size = 0;
+        if (is_blank(*at)) {
+            at++;
+            continue;
+        }
+        for (; at < end && (quote || !is_blank(*at)); at++) {
+            if (*at == '\\' && quote != '\'' && at + 1 < end && strchr(" \t\"'\\", at[1]))
+                word[size++] = *++at;
+            else if (*at == quote)
+                quote = 0;
+            else if (!quote && (*at == '"' || *at == '\''))
+                quote = *at;
+            else
+                word[size++] = *at;
+        }
+        string_list_adopt(words, bytes_to_string((Bytes){word, size}));
+    }
+    free(word);
+    return quote ? "a quote is never closed" : NULL;
+}

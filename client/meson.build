@@ -1,0 +1,24 @@
+client_headers = include_directories('include')
+
+client_code = static_library(
+  'client',
+  'client.c',
+  'dial_posix.c',
+  'outgoing.c',
+  'request.c',
+  'result.c',
+  'session.c',
+  include_directories: client_headers,
+  dependencies: protocol,
+)
+
+client_library_settings = {
+  'link_whole': client_code,
+  'dependencies': protocol,
+  'version': meson.project_version(),
+  'soversion': 0,
+}
+
+install_headers('include/shaderc-client.h')
+
+subdir('cli')

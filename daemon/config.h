@@ -1,0 +1,34 @@
+/* The daemon's settings: a default for every key, and the YAML file that overrides them.
+ * A Config owns its strings. */
+#pragma once
+
+#include "support/bytes.h"
+
+typedef struct {
+    const char *kind; /* "shaderc" or "dxc" */
+    char *name;       /* NULL for the default of its kind */
+    char *path;       /* NULL to try the usual places */
+} ToolchainConfig;
+
+typedef struct {
+    unsigned workers;
+    unsigned templates;
+    unsigned idle_seconds;
+    bool sandbox;
+    unsigned job_seconds, job_memory_mib, job_stack_mib;
+    bool cache_enabled;
+    char *cache_directory; /* NULL when the user has no place for one */
+    unsigned cache_size_mib;
+    ToolchainConfig *toolchains; /* the defaults come first */
+    size_t toolchain_count;
+} Config;
+
+enum { DEFAULT_SHADERC, DEFAULT_DXC };
+
+/* `path` may be NULL for the defaults alone. The environment overrides the file. On failure,
+ * appends the cause to `error`. Free the config either way. */
+bool config_load(const char *path, Config *config, Buffer *error);
+void config_free(Config *config);
+
+/* Appends each key with its default and meaning. */
+void config_describe(Buffer *text);

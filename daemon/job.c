@@ -1,0 +1,330 @@
+#include "daemon/job.h"
+
+#include <string.h>
+
+#include "daemon/job_checks.h"
+#include "daemon/log.h"
+#include "protocol/dialect.h"
+
+size_t job_hold_file(Job *job, const char *path)
+{
+    const File *known = scope_find(job->scope, path);
+
+    for (size_t i = 0; known && i < job->file_count; i++)
+        if (job->files[i] == known)
+            return i;
+    job->files = memory_extend(job->files, job->file_count, sizeof *job->files);
+    job->files[job->file_count] = scope_hold(job->scope, path);
+    return job->file_count++;
+}
+
+void job_keep_files(Job *job, size_t count)
+{
+    while (job->file_count > count)
+        file_release(job->files[--job->file_count]);
+}
+
+bool job_await(Job *job, File *file)
+{
+    if (file_is_settled(file))
+        return true;
+    connection_ask(job->connection, job->id, file);
+    list_append(&file->waiters, &job->link, job);
+    return false;
+}
+
+void job_wake(Job *job)
+{
+    Daemon *daemon = job->connection->daemon;
+
+    /* One that holds a worker must not wait behind those that are only being prepared. */
+    (job->run ? list_prepend : list_append)(&daemon->woken, &job->link, job);
+    daemon_wake(daemon);
+}
+
+static Job *job_new(Connection *connection, Request *request, Scope *scope)
+{
+    Job *job = memory_zeroed(1, sizeof *job);
+
+    job->connection = connection_retain(connection);
+    job->request = *request;
+    job->scope = scope;
+    job->scanned_count = 1;
+    job_hold_file(job, request->path);
+    connection->daemon->job_count++;
+    return job;
+}
+
+Job *job_submit(Connection *connection, uint64_t id, Request *request, Scope *scope)
+{
+    Job *job = job_new(connection, request, scope);
+
+    job->id = id;
+    table_put(&connection->jobs_by_id, TABLE_KEY(id), job);
+    list_append(&connection->jobs, &job->in_connection, job);
+    list_append(&connection->unadmitted, &job->link, job);
+    connection_offer_jobs(connection);
+    return job;
+}
+
+static void end_preparing(Job *job)
+{
+    if (job->scan)
+        scan_free(job->scan);
+    job->scan = NULL;
+    if (job->is_preparing) {
+        job->is_preparing = false;
+        job->connection->preparing--;
+        connection_offer_jobs(job->connection);
+    }
+}
+
+static void leave_connection(Job *job)
+{
+    if (job->in_connection.list)
+        table_remove(&job->connection->jobs_by_id, TABLE_KEY(job->id));
+    list_remove(&job->in_connection);
+}
+
+void job_drop(Job *job)
+{
+    Daemon *daemon = job->connection->daemon;
+
+    leave_connection(job);
+    job_stop_running(job);
+    reuse_withdraw(job);
+    list_remove(&job->link);
+    end_preparing(job);
+    if (job->rest) {
+        job->rest->whole = NULL;
+        job_cancel(job->rest);
+    }
+    job_keep_files(job, 0);
+    scope_release(job->scope);
+    connection_release(job->connection);
+    request_free(&job->request);
+    request_free(&job->dialect);
+    result_free(&job->outcome.result);
+    result_free(&job->expected);
+    free(job->outcome.reads);
+    free(job->files);
+    free(job->compiler);
+    free(job->explanation);
+    free(job);
+    daemon->job_count--;
+    daemon_wake(daemon);
+}
+
+bool job_has_started(const Job *job)
+{
+    return job->state == JOB_RUNNING || job->state == JOB_PAUSED || job->is_verifying;
+}
+
+void job_cancel(Job *job)
+{
+    leave_connection(job);
+    job->is_cancelled = true;
+    if (!job->followers.count || !job_has_started(job) || job->awaited)
+        job_drop(job);
+}
+
+void job_enqueue(Job *job)
+{
+    job->state = JOB_QUEUED;
+    job_keep_files(job, job->scanned_count);
+    lane_enqueue(&job->connection->lane, &job->link, job, job->whole || job->lost_runs);
+    daemon_wake(job->connection->daemon);
+}
+
+static void add_path(cJSON *header, const char *name, const char *path)
+{
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(header, name);
+
+    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(header, name),
+                         cJSON_CreateStringReference(path));
+}
+
+static void answer(Job *job, const Outcome *outcome, bool reused)
+{
+    JobCounts *counts = &job->connection->daemon->counts;
+    const Result *result = &outcome->result;
+    cJSON *header = header_new("result");
+    Buffer frame = {0};
+
+    json_put_count(header, "id", job->id);
+    json_put_flag(header, "reused", reused);
+    if (job->request.explain)
+        json_put_string(header, "explanation", job->explanation);
+    for (size_t i = 0; i <= outcome->read_count; i++) {
+        const File *file = job->files[i ? outcome->reads[i - 1] : 0];
+        add_path(header, file->state == FILE_FOUND ? "reads" : "misses", file->path);
+    }
+    if (result_encode(&frame, header, result)) {
+        connection_send(job->connection, &frame);
+    } else {
+        Result too_large = {0};
+        result_fail(&too_large, STATUS_LIMIT, "the result is larger than a frame can hold");
+        connection_send_result(job->connection, job->id, &too_large);
+        result_free(&too_large);
+    }
+    ++*(result->status ? &counts->failed : reused ? &counts->reused : &counts->compiled);
+    if (status_exit_code(result->status) == EXIT_CRASH_OR_LIMIT)
+        log_event("warning", "job-failed", "path", job->request.path, "status",
+                  status_name(result->status), "message", result->message, NULL);
+}
+
+/* Adds what the rest of a paused job gave to what its first half gave. */
+static void complete_whole(Job *whole, const Result *rest)
+{
+    Result *result = &whole->outcome.result, first = *result;
+
+    result_copy(result, rest);
+    buffer_append_bytes(&first.diagnostics, buffer_bytes(&rest->diagnostics));
+    buffer_free(&result->diagnostics);
+    result->diagnostics = first.diagnostics;
+    first.diagnostics = (Buffer){0};
+    result->warning_count += first.warning_count;
+    result->error_count += first.error_count;
+    result->microseconds += first.microseconds;
+    result_limit_sharing(result, first.sharing);
+    result_free(&first);
+    whole->rest = NULL;
+    job_compiled(whole);
+}
+
+static bool is_compilers_verdict(const Result *result)
+{
+    return result->status == STATUS_OK || result->status == STATUS_COMPILE_ERROR;
+}
+
+void job_finish(Job *job, const Outcome *outcome, bool reused)
+{
+    if (job->whole) {
+        complete_whole(job->whole, &outcome->result);
+    } else if (job->is_cancelled) {
+        /* It went on only for its followers. */
+    } else if (job->request.verify && !job->is_verifying && is_compilers_verdict(&outcome->result)) {
+        result_copy(&job->expected, &outcome->result);
+        job->is_verifying = true;
+        job->was_reused = reused;
+        job_enqueue(job);
+        return;
+    } else {
+        answer(job, outcome, reused);
+    }
+    job_drop(job);
+}
+
+void job_compiled(Job *job)
+{
+    Result *result = &job->outcome.result;
+
+    if (!job->is_verifying) {
+        reuse_publish(job);
+    } else if (is_compilers_verdict(result) && !result_equal(result, &job->expected)) {
+        bool reads_clock = result->sharing == SHARING_NONE;
+        result_free(result);
+        result_fail(result, STATUS_MISMATCH, "%s",
+                    job->was_reused ? "the reused result differs from a fresh compile"
+                    : reads_clock   ? "the compiler is not deterministic: its output depends on the clock"
+                                    : "the compiler is not deterministic: under another heap layout "
+                                      "it gave another result");
+    }
+    job_finish(job, &job->outcome, job->was_reused);
+}
+
+void job_pause(Job *job)
+{
+    Connection *connection = job->connection;
+    const Output *work = result_output(&job->outcome.result, OUTPUT_OBJECT);
+    Request request;
+
+    request_copy(&request, &job->request);
+    string_list_free(&request.defines);
+    string_list_free(&request.include_dirs);
+    request.verify = request.explain = false;
+
+    Job *rest = job->rest = job_new(connection, &request, scope_new(0));
+    job->state = JOB_PAUSED;
+    rest->whole = job;
+    rest->resumes = true;
+    request_copy(&rest->dialect, &job->dialect);
+    file_settle(rest->files[0], FILE_FOUND,
+                content_intern(&connection->daemon->contents, connection->group,
+                               work ? buffer_bytes(&work->data) : bytes_of_string("")),
+                NULL);
+    reuse_begin(rest, NULL);
+}
+
+static void continue_scan(Job *job)
+{
+    ScanStep step;
+
+    while ((step = scan_run(job->scan)) == SCAN_NEEDS_FILE) {
+        const char *path = scan_wanted_path(job->scan);
+        if (strlen(path) > LIMIT_PATH_BYTES || job->file_count >= LIMIT_JOB_PATHS)
+            break;
+        size_t index = job_hold_file(job, path);
+        File *file = job->files[index];
+        if (!job_await(job, file))
+            return;
+        if (file->state != FILE_FOUND && file->state != FILE_MISSING)
+            break;
+        scan_supply(job->scan, file->content ? content_outline(file->content) : NULL);
+    }
+    ScanKeys keys = step == SCAN_DONE ? scan_keys(job->scan) : (ScanKeys){0};
+    job->obstacle = step == SCAN_GAVE_UP ? scan_obstacle(job->scan) : NULL;
+    job->scanned_count = job->file_count;
+    end_preparing(job);
+    reuse_begin(job, step == SCAN_DONE ? &keys : NULL);
+}
+
+static void continue_with_source(Job *job)
+{
+    File *source = job->files[0];
+    Request *request = &job->request;
+
+    if (!job_await(job, source))
+        return;
+    if (source->content)
+        request_resolve_format(request, content_bytes(source->content));
+    if (!job_check(job, &job->outcome.result)) {
+        job_finish(job, &job->outcome, false);
+        return;
+    }
+    dialect_of(request, content_bytes(source->content), &job->dialect);
+    if (request->no_cache || !job->connection->daemon->store) {
+        job->explanation = string_copy("compiled: the cache is off");
+        end_preparing(job);
+        job_enqueue(job);
+    } else if (request->from == FORMAT_GLSL || request->from == FORMAT_HLSL) {
+        job->state = JOB_SCANNING;
+        job->scan = scan_new(request, content_outline(source->content));
+        continue_scan(job);
+    } else {
+        end_preparing(job);
+        reuse_begin(job, NULL);
+    }
+}
+
+void job_admit(Job *job)
+{
+    job->state = JOB_READING_SOURCE;
+    job->is_preparing = true;
+    job->connection->preparing++;
+    job_continue(job);
+}
+
+void job_continue(Job *job)
+{
+    static void (*const steps[])(Job *job) = {
+        [JOB_READING_SOURCE] = continue_with_source,
+        [JOB_SCANNING] = continue_scan,
+        [JOB_LOOKING_UP] = reuse_look_up,
+        [JOB_DECIDING] = reuse_decide,
+        [JOB_RUNNING] = job_serve_file,
+        [JOB_STALLED] = job_enqueue,
+    };
+
+    steps[job->state](job);
+}

@@ -1,0 +1,92 @@
+#include "daemon/job_checks.h"
+
+#include <string.h>
+
+bool file_check(const File *file, Result *result)
+{
+    if (file->state == FILE_TOO_LARGE)
+        return result_fail(result, STATUS_LIMIT, "'%s' is larger than the limit of %d MiB",
+                           file->path, LIMIT_FILE_MIB);
+    if (file->state == FILE_FAILED)
+        return result_fail(result, STATUS_FILE_ERROR, "cannot read '%s': %s", file->path,
+                           file->problem ? file->problem : "the client gave no cause");
+    return true;
+}
+
+static bool check_source(const File *source, Format format, Result *result)
+{
+    enum { BYTES_EXAMINED = 1024 };
+
+    if (source->state == FILE_MISSING)
+        return result_fail(result, STATUS_FILE_ERROR, "cannot open input file: %s",
+                           source->problem ? source->problem : "it is missing");
+    if (!file_check(source, result))
+        return false;
+
+    Bytes text = content_bytes(source->content);
+    bool is_wide = bytes_start_with(text, "\xFF\xFE") || bytes_start_with(text, "\xFE\xFF");
+    if (format_is_binary(format) || (is_wide && format == FORMAT_HLSL))
+        return true;
+    if (is_wide)
+        return result_fail(result, STATUS_COMPILE_ERROR, "the source is UTF-16; save it as UTF-8");
+    /* A C caller may well count its string's terminator. */
+    size_t examined = text.size > BYTES_EXAMINED ? BYTES_EXAMINED : text.size - (text.size > 0);
+    if (memchr(text.data, 0, examined))
+        return result_fail(result, STATUS_COMPILE_ERROR, "this is a binary file, not %s source text",
+                           format_name(format));
+    return true;
+}
+
+static bool check_toolchain_name(const Config *config, const char *name, Result *result)
+{
+    Buffer known = {0};
+
+    for (size_t i = 0; i < config->toolchain_count; i++) {
+        const char *each = config->toolchains[i].name;
+        if (each && strcmp(each, name) == 0) {
+            buffer_free(&known);
+            return true;
+        }
+        if (each)
+            buffer_printf(&known, "%s%s", known.size ? ", " : "", each);
+    }
+    result_fail(result, STATUS_BAD_REQUEST, "no toolchain is named '%s'; the config names %s", name,
+                known.size ? known.data : "none");
+    buffer_free(&known);
+    return false;
+}
+
+static bool check_wanted_compilers(const Job *job, Result *result)
+{
+    const Config *config = &job->connection->daemon->config;
+    const Request *request = &job->request;
+    const bool is_needed[] = {
+        [DEFAULT_SHADERC] = request->from == FORMAT_GLSL,
+        [DEFAULT_DXC] = request->from == FORMAT_HLSL || request->from == FORMAT_DXIL ||
+                        request->to == FORMAT_DXIL,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(is_needed); i++) {
+        const char *wanted = job->connection->wanted_paths[i], *ours = config->toolchains[i].path;
+        if (is_needed[i] && wanted)
+            return result_fail(result, STATUS_BAD_REQUEST,
+                               "the client wants the %s at %s, but the daemon on this socket loaded "
+                               "%s; stop that daemon, or use another socket",
+                               config->toolchains[i].kind, wanted,
+                               !ours                     ? "its default one, if any"
+                               : strcmp(ours, wanted) != 0 ? ours
+                                                         : "another file from that path");
+    }
+    return true;
+}
+
+bool job_check(const Job *job, Result *result)
+{
+    const Request *request = &job->request;
+
+    if (!check_source(job->files[0], request->from, result))
+        return false;
+    if (request->toolchain)
+        return check_toolchain_name(&job->connection->daemon->config, request->toolchain, result);
+    return check_wanted_compilers(job, result);
+}

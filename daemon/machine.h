@@ -1,0 +1,8 @@
+/* What this process may really use of the machine. */
+#pragma once
+
+/* The fewer of the cores in its affinity mask and those that its cgroup's quota pays for. */
+unsigned machine_usable_cores(void);
+
+/* Raises the limit on open descriptors as far as it goes. */
+void machine_raise_descriptor_limit(void);

@@ -1,0 +1,290 @@
+/* Blocks come in size classes, each with a free list and a run of fresh space to cut from. A byte
+ * for each page tells free() the class, so blocks carry no header. */
+
+#include "daemon/worker/heap.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "protocol/control.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
+
+/* Clear of the executable and the kernel's own placements, also with 39-bit addresses. */
+#define HEAP_START ((uintptr_t)1 << 32)
+#define HEAP_SPAN ((uintptr_t)1 << 38)
+#define PAGE (4 * KIB)
+#define HUGE_PAGE (2 * MIB)
+#define GROWTH (64 * MIB)
+#define RETURNED_TO_KERNEL (8 * MIB)
+
+enum { ALIGNMENT = 16, LINEAR_CLASSES = 32, LINEAR_LIMIT = 512, CLASS_COUNT = 160 };
+
+typedef struct Block {
+    struct Block *next;
+} Block;
+
+static struct {
+    Block *free_blocks[CLASS_COUNT];
+    uint8_t *page_classes;
+    uintptr_t floor; /* blocks below belong to an ancestor */
+    uintptr_t top, mapped_end;
+    size_t used, limit;
+    bool scrambled;
+} heap;
+
+static uintptr_t round_up(uintptr_t value, uintptr_t unit)
+{
+    return (value + unit - 1) & ~(unit - 1);
+}
+
+static void *address(uintptr_t value)
+{
+    return (void *)value; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Steps of 16 bytes up to 512, then four classes to each doubling. */
+static inline unsigned class_of(size_t size)
+{
+    if (__builtin_expect(size <= LINEAR_LIMIT, 1))
+        return (unsigned)((size + ALIGNMENT - 1) / ALIGNMENT) + !size;
+    unsigned magnitude = 63 - (unsigned)__builtin_clzl(size - 1);
+    return LINEAR_CLASSES + 1 + (magnitude - 9) * 4 + (unsigned)((size - 1) >> (magnitude - 2) & 3);
+}
+
+static size_t size_of(unsigned class)
+{
+    if (class <= LINEAR_CLASSES)
+        return (size_t)class * ALIGNMENT;
+    unsigned step = class - LINEAR_CLASSES - 1;
+    return (size_t)(5 + step % 4) << (7 + step / 4);
+}
+
+static _Noreturn void run_out(void)
+{
+    _exit(JOB_EXIT_OUT_OF_MEMORY);
+}
+
+static void map_up_to(uintptr_t end)
+{
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+
+    if (!heap.page_classes) {
+        heap.page_classes = mmap(address(HEAP_START), HEAP_SPAN / PAGE, PROT_READ | PROT_WRITE, flags, -1, 0);
+        heap.top = heap.floor = heap.mapped_end = HEAP_START + HEAP_SPAN / PAGE;
+        if (heap.page_classes == MAP_FAILED)
+            run_out();
+    }
+    if (end <= heap.mapped_end)
+        return;
+    size_t size = round_up(end - heap.mapped_end, GROWTH);
+    if (end > HEAP_START + HEAP_SPAN ||
+        mmap(address(heap.mapped_end), size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+        run_out();
+    madvise(address(heap.mapped_end), size, MADV_HUGEPAGE);
+    heap.mapped_end += size;
+}
+
+static void charge(size_t size)
+{
+    heap.used += size;
+    if (heap.limit && heap.used > heap.limit)
+        run_out();
+}
+
+static inline uint8_t *page_class(uintptr_t block)
+{
+    return (uint8_t *)address(HEAP_START) + (block - HEAP_START) / PAGE;
+}
+
+static uintptr_t take_pages(size_t size, size_t alignment)
+{
+    map_up_to(0);
+    charge(size);
+    uintptr_t start = round_up(heap.top, alignment);
+    heap.top = start + size;
+    map_up_to(heap.top);
+    if (heap.scrambled)
+        memset(address(start), 0xA5, size);
+    return start;
+}
+
+/* Cuts a run of fresh pages into blocks, and returns the first. */
+static __attribute__((noinline)) void *refill(unsigned class)
+{
+    size_t size = size_of(class);
+    size_t run = round_up(size > 8 * KIB ? size : size > LINEAR_LIMIT ? 4 * size : PAGE, PAGE);
+    size_t count = run / size;
+    uintptr_t start = take_pages(run, PAGE);
+    Block *list = NULL;
+
+    memset(page_class(start), (int)class, count > 1 ? run / PAGE : 1);
+    for (size_t i = 0; i < count; i++) {
+        Block *block = address(start + (heap.scrambled ? i : count - 1 - i) * size);
+        block->next = list;
+        list = block;
+    }
+    heap.free_blocks[class] = list->next;
+    return list;
+}
+
+static __attribute__((noinline)) void *allocate_large(size_t size)
+{
+    if (size >= HEAP_SPAN)
+        run_out();
+
+    unsigned class = class_of(size);
+    Block *block = heap.free_blocks[class];
+    if (!block)
+        return refill(class);
+    if (size_of(class) >= RETURNED_TO_KERNEL)
+        charge(size_of(class));
+    heap.free_blocks[class] = block->next;
+    return block;
+}
+
+static inline void *allocate(size_t size)
+{
+    if (__builtin_expect(size > LINEAR_LIMIT, 0))
+        return allocate_large(size);
+
+    unsigned class = class_of(size);
+    Block *block = heap.free_blocks[class];
+    if (__builtin_expect(!block, 0))
+        return refill(class);
+    heap.free_blocks[class] = block->next;
+    return block;
+}
+
+static __attribute__((noinline)) void return_to_kernel(Block *block, unsigned class)
+{
+    madvise((char *)block + PAGE, size_of(class) - PAGE, MADV_DONTNEED);
+    heap.used -= size_of(class);
+}
+
+static inline void release(void *pointer)
+{
+    Block *block = pointer;
+
+    if ((uintptr_t)block < heap.floor || !block)
+        return;
+    unsigned class = *page_class((uintptr_t)block);
+    block->next = heap.free_blocks[class];
+    heap.free_blocks[class] = block;
+    if (__builtin_expect(class >= class_of(RETURNED_TO_KERNEL), 0))
+        return_to_kernel(block, class);
+}
+
+static size_t product(size_t count, size_t size)
+{
+    size_t total;
+
+    return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
+
+EXPORTED void *malloc(size_t size)
+{
+    return allocate(size);
+}
+
+EXPORTED void free(void *block)
+{
+    release(block);
+}
+
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    return memset(allocate(product(count, size)), 0, count * size);
+}
+
+EXPORTED size_t malloc_usable_size(void *block)
+{
+    return block ? size_of(*page_class((uintptr_t)block)) : 0;
+}
+
+EXPORTED void *realloc(void *block, size_t size)
+{
+    size_t old_size = malloc_usable_size(block);
+
+    if (block && size <= old_size && size >= old_size / 2)
+        return block;
+    void *moved = allocate(size);
+    if (block)
+        memcpy(moved, block, old_size < size ? old_size : size);
+    release(block);
+    return moved;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+    if (alignment <= ALIGNMENT || size >= HEAP_SPAN)
+        return allocate(size);
+
+    /* Runs start on pages, so a block whose size is a power of two is aligned up to a page. */
+    size_t rounded = alignment;
+    while (rounded < size)
+        rounded *= 2;
+    if (alignment <= PAGE)
+        return allocate(rounded);
+    uintptr_t start = take_pages(rounded, alignment);
+    *page_class(start) = (uint8_t)class_of(rounded);
+    return address(start);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    return aligned_alloc(alignment, size);
+}
+
+EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    *block = aligned_alloc(alignment, size);
+    return 0;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* C++'s new and delete, by their mangled names, to spare the compilers a call on each. */
+#define CXX_NEW(name) EXPORTED void *name(size_t size) __attribute__((alias("malloc"), malloc, nothrow, leaf, alloc_size(1)))
+#define CXX_DELETE(name) EXPORTED void name(void *block) __attribute__((alias("free"), nothrow, leaf))
+CXX_NEW(_Znwm);
+CXX_NEW(_Znam);
+CXX_DELETE(_ZdlPv);
+CXX_DELETE(_ZdaPv);
+CXX_DELETE(_ZdlPvm);
+CXX_DELETE(_ZdaPvm);
+
+void heap_restart(size_t limit)
+{
+    memset(heap.free_blocks, 0, sizeof heap.free_blocks);
+    heap.top = heap.floor = round_up(heap.top, HUGE_PAGE);
+    heap.used = 0;
+    heap.limit = limit;
+}
+
+void heap_scramble(void)
+{
+    heap.scrambled = true;
+    memset(heap.free_blocks, 0, sizeof heap.free_blocks);
+    take_pages(37 * PAGE, PAGE);
+}
+
+void heap_prepare_children(size_t limit)
+{
+    /* Freed large blocks keep their addresses, and the libraries and the stack need some too. */
+    rlim_t most = heap.top - HEAP_START + 2 * limit + 1024 * MIB;
+
+    map_up_to(heap.top + GROWTH / 2);
+    setrlimit(RLIMIT_AS, &(struct rlimit){most, most});
+}

@@ -1,0 +1,15 @@
+/* The code that this process has loaded: the worker itself and every library. */
+#pragma once
+
+#include "support/bytes.h"
+
+/* Appends, in hex, a hash of all the code and constants as they lie in memory. */
+void image_identify(Buffer *identity);
+
+/* Moves code and constants to anonymous memory, in huge pages where they fit. A child then inherits
+ * the mappings instead of faulting each file page in again, and a library that is overwritten on
+ * disk cannot change under us. Where the system forbids it, nothing changes. */
+void image_pin(void);
+
+/* Starts this program again without address randomization, if it can and has not yet. */
+void image_fix_addresses(char **arguments);

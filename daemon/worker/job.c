@@ -1,0 +1,115 @@
+#include "daemon/worker/job.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "daemon/worker/heap.h"
+#include "passes/chain.h"
+#include "protocol/control.h"
+#include "support/clock.h"
+#include "support/file.h"
+#include "support/table.h"
+
+/* Reads exact sizes, so that the heap does not depend on how the bytes happened to arrive. */
+static void read_up_to(Buffer *input, size_t size)
+{
+    char *room = buffer_reserve(input, size - input->size);
+
+    while (input->size < size) {
+        ssize_t count = read(CONTROL_DESCRIPTOR, room, size - input->size);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            _exit(0);
+        if (count > 0) {
+            room += count;
+            buffer_commit(input, (size_t)count);
+        }
+    }
+}
+
+/* The frame's bytes are never freed: passes keep views of them. */
+static Frame receive(void)
+{
+    Buffer input = {0};
+    Frame frame;
+    size_t size;
+
+    read_up_to(&input, FRAME_PREFIX_SIZE);
+    if (frame_measure(buffer_bytes(&input), &size))
+        _exit(1);
+    read_up_to(&input, size);
+    if (frame_decode(buffer_bytes(&input), &frame))
+        _exit(1);
+    return frame;
+}
+
+static void send_frame(Buffer *frame)
+{
+    if (file_write_descriptor(CONTROL_DESCRIPTOR, buffer_bytes(frame)))
+        _exit(0);
+    buffer_free(frame);
+}
+
+static _Noreturn void finish(void *host, const Result *result)
+{
+    Buffer frame = {0};
+
+    (void)host;
+    if (!result_encode(&frame, header_new("result"), result)) {
+        Result too_large = {0};
+        result_fail(&too_large, STATUS_LIMIT, "the output is larger than the limit of %d MiB",
+                    LIMIT_FRAME_MIB);
+        result_encode(&frame, header_new("result"), &too_large);
+    }
+    send_frame(&frame);
+    _exit(0);
+}
+
+static bool read_file(void *host, const char *path, Bytes *contents)
+{
+    Table *files = host;
+    Bytes *known = table_get(files, bytes_of_string(path));
+
+    if (!known && strlen(path) > LIMIT_PATH_BYTES)
+        return false;
+    if (!known) {
+        cJSON *header = header_new("read");
+        Buffer question = {0};
+        json_put_string(header, "path", path);
+        frame_encode(&question, header, NULL, 0);
+        send_frame(&question);
+
+        Frame answer = receive();
+        known = memory_zeroed(1, sizeof *known);
+        *known = answer.blobs[0];
+        table_put(files, bytes_of_string(path), known);
+        frame_free(&answer);
+    }
+    *contents = *known;
+    return known->data != NULL;
+}
+
+void job_serve(void)
+{
+    Frame frame = receive();
+    uint64_t start = clock_microseconds();
+    Request request;
+    Result result = {0};
+    Table files = {0};
+
+    if (request_from_json(frame.header, &request) || frame.blob_count != 1)
+        _exit(1);
+    if (json_flag(frame.header, "scramble"))
+        heap_scramble();
+
+    PassContext context = {
+        .request = &request,
+        .may_pause = json_count(frame.header, "may_pause"),
+        .read_file = read_file,
+        .abandon = finish,
+        .host = &files,
+    };
+    chain_run(&context, frame.blobs[0], json_flag(frame.header, "resume"), &result);
+    result.microseconds = clock_microseconds() - start;
+    finish(NULL, &result);
+}

@@ -1,0 +1,5 @@
+/* The life of a job's process: read one request, run its chain, send the result. */
+#pragma once
+
+/* Talks to the daemon on CONTROL_DESCRIPTOR. It exits without freeing anything. */
+_Noreturn void job_serve(void);

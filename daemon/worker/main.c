@@ -1,0 +1,144 @@
+/* shadercd-worker. One process goes through up to three lives: the base worker, which loads every
+ * compiler; a template forked from it, warmed for one dialect; and a job forked from that. */
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "daemon/worker/heap.h"
+#include "daemon/worker/image.h"
+#include "daemon/worker/job.h"
+#include "daemon/worker/nursery.h"
+#include "daemon/worker/sandbox.h"
+#include "passes/chain.h"
+#include "passes/registry.h"
+#include "protocol/control.h"
+#include "support/build_id.h"
+
+typedef struct {
+    size_t memory_limit;
+    bool sandbox;
+} Settings;
+
+static bool receive_packet(Buffer *packet, Frame *frame)
+{
+    ssize_t size = recv(CONTROL_DESCRIPTOR, buffer_reserve(packet, CONTROL_LARGEST_PACKET),
+                        CONTROL_LARGEST_PACKET, 0);
+
+    buffer_commit(packet, size > 0 ? (size_t)size : 0);
+    return !frame_decode(buffer_bytes(packet), frame);
+}
+
+/* `description` may be NULL. */
+static void send_ready(cJSON *description)
+{
+    Control ready = {.kind = CONTROL_READY};
+    Buffer packet = {0};
+
+    buffer_append(&packet, &ready, sizeof ready);
+    if (description)
+        frame_encode(&packet, description, NULL, 0);
+    if (send(CONTROL_DESCRIPTOR, packet.data, packet.size, MSG_NOSIGNAL) < 0)
+        _exit(1);
+    buffer_free(&packet);
+}
+
+/* Tries the sandbox in a child. Returns 0 or an errno value. */
+static int try_sandbox(void)
+{
+    int status = 0;
+    pid_t child = fork();
+
+    if (child == 0) {
+        int error = sandbox_confine_template();
+        _exit(error ? error : sandbox_confine_job());
+    }
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return errno;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
+}
+
+/* The strings also lie on the stack, where a job that went wrong could read them. */
+static void wipe_environment(char **strings)
+{
+    clearenv();
+    for (; *strings; strings++)
+        memset(*strings, 0, strlen(*strings));
+}
+
+static Settings start_base(char **environment)
+{
+    Buffer packet = {0}, identity = {0};
+    Frame setup;
+
+    if (!receive_packet(&packet, &setup)) {
+        fputs("shadercd-worker is started by shadercd, not by hand\n", stderr);
+        exit(EXIT_USAGE);
+    }
+    Settings settings = {json_count(setup.header, "memory_mib") << 20,
+                         json_flag(setup.header, "sandbox")};
+    cJSON *toolchains = cJSON_DetachItemFromObjectCaseSensitive(setup.header, "toolchains");
+    cJSON *description = header_new("ready");
+
+    sandbox_guard_stack(json_count(setup.header, "stack_mib") << 20);
+    registry_open(toolchains);
+    image_identify(&identity);
+    image_pin();
+    wipe_environment(environment);
+
+    int sandbox_error = settings.sandbox ? try_sandbox() : 0;
+    json_put_string(description, "sandbox_error", sandbox_error ? strerror(sandbox_error) : NULL);
+    json_put_count(description, "landlock", (uint64_t)sandbox_landlock_version());
+    json_put_string(description, "build", build_id);
+    json_put_string(description, "identity", identity.data);
+    cJSON_AddItemToObject(description, "toolchains", toolchains);
+    cJSON_AddItemToObject(description, "passes", registry_describe());
+    send_ready(description);
+
+    frame_free(&setup);
+    buffer_free(&packet);
+    buffer_free(&identity);
+    return settings;
+}
+
+static void start_template(const Settings *settings)
+{
+    Buffer packet = {0};
+    Frame frame;
+    Request dialect;
+
+    heap_restart(0);
+    if (!receive_packet(&packet, &frame) || request_from_json(frame.header, &dialect))
+        _exit(1);
+    chain_warm(&dialect);
+    request_free(&dialect);
+    frame_free(&frame);
+    buffer_free(&packet);
+    if (settings->sandbox && sandbox_confine_template())
+        _exit(JOB_EXIT_NO_SANDBOX);
+    send_ready(NULL);
+    heap_prepare_children(settings->memory_limit);
+}
+
+int main(int count, char **arguments, char **environment)
+{
+    (void)count;
+    image_fix_addresses(arguments);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+
+    Settings settings = start_base(environment);
+    nursery_serve();
+
+    start_template(&settings);
+    nursery_serve();
+
+    heap_restart(settings.memory_limit);
+    if (settings.sandbox && sandbox_confine_job())
+        _exit(JOB_EXIT_NO_SANDBOX);
+    job_serve();
+}

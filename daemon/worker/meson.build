@@ -1,0 +1,24 @@
+worker_sources = files(
+  sanitized ? 'heap_sanitized.c' : 'heap_linux.c',
+  'image_linux.c',
+  'job.c',
+  'main.c',
+  'nursery_linux.c',
+  'sandbox_linux.c',
+)
+
+worker_settings = {
+  'dependencies': passes,
+  'c_args': [
+    '-DPIN_IMAGE=@0@'.format((get_option('pin_image') and not sanitized).to_int()),
+    # Or the compiler would turn our calloc into a call of calloc.
+    '-fno-builtin-malloc',
+  ],
+  'link_args': [
+    '-Wl,--dynamic-list=' + meson.current_source_dir() / 'exports.list',
+    '-Wl,--exclude-libs,libstdc++.a:libSPIRV-Tools.a:libSPIRV-Tools-opt.a:libSPIRV.a',
+    '-Wl,-z,now',
+    '-Wl,-z,max-page-size=0x200000',
+  ] + (sanitized ? [] : ['-static-libstdc++']),
+  'link_depends': files('exports.list'),
+}

@@ -1,0 +1,20 @@
+/* The options of the GLSL pass, and how they reach shaderc. */
+#pragma once
+
+#include <spirv-tools/libspirv.h>
+
+#include "passes/glsl/toolchain.h"
+
+extern const PassOption glsl_options[];
+
+/* Applies the defines and all options but `optimize`. On a bad value, says so in `result`. */
+bool glsl_options_apply(const Shaderc *shaderc, const Request *request,
+                        shaderc_compile_options_t options, Result *result);
+
+bool glsl_option_is(const Request *request, const char *name, const char *value);
+
+/* The forced stage, or else the one that holds unless the source has a #pragma shader_stage. */
+shaderc_shader_kind glsl_shader_kind(const Request *request);
+
+/* The environment that shaderc would give its optimizer. */
+spv_target_env glsl_optimizer_environment(const Request *request);

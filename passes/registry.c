@@ -1,0 +1,79 @@
+#include "passes/registry.h"
+
+#include <string.h>
+
+#include "passes/dxc/toolchain.h"
+#include "passes/glsl/toolchain.h"
+
+extern const Pass pass_glsl_spirv;
+
+const Pass *const registry_passes[] = {
+    &pass_glsl_spirv,
+    NULL,
+};
+
+static const struct {
+    const char *kind;
+    void (*load)(const ToolchainSpec *spec, StringList *watched);
+} loaders[] = {
+    {"shaderc", shaderc_toolchain_load},
+    {"dxc", NULL}, /* dxc_toolchain_load */
+};
+
+void registry_open(cJSON *toolchains)
+{
+    cJSON *entry;
+
+    cJSON_ArrayForEach (entry, toolchains) {
+        ToolchainSpec spec = {json_string(entry, "name"), json_string(entry, "path")};
+        StringList watched = {0};
+        for (size_t i = 0; i < COUNT_OF(loaders); i++)
+            if (loaders[i].load && strcmp(loaders[i].kind, json_string(entry, "kind")) == 0)
+                loaders[i].load(&spec, &watched);
+        cJSON *paths = cJSON_AddArrayToObject(entry, "watched");
+        for (size_t i = 0; i < watched.count; i++)
+            cJSON_AddItemToArray(paths, cJSON_CreateString(watched.items[i]));
+        string_list_free(&watched);
+    }
+}
+
+static cJSON *describe_option(const PassOption *option)
+{
+    static const char *const kinds[] = {
+        [OPTION_FLAG] = "flag", [OPTION_TEXT] = "text", [OPTION_LIST] = "list"};
+    cJSON *json = cJSON_CreateObject();
+
+    json_put_string(json, "name", option->name);
+    json_put_string(json, "kind", kinds[option->kind]);
+    json_put_string(json, "choices", option->choices);
+    json_put_string(json, "help", option->help);
+    return json;
+}
+
+static cJSON *describe_pass(const Pass *pass)
+{
+    cJSON *json = cJSON_CreateObject();
+    char *version = pass->version();
+
+    json_put_string(json, "name", pass->name);
+    json_put_string(json, "summary", pass->summary);
+    json_put_string(json, "from", format_name(pass->from));
+    json_put_string(json, "to", format_name(pass->to));
+    json_put_string(json, "outputs", pass->outputs);
+    cJSON_AddStringToObject(json, "version", version);
+    free(version);
+
+    cJSON *options = cJSON_AddArrayToObject(json, "options");
+    for (const PassOption *option = pass->options; option && option->name; option++)
+        cJSON_AddItemToArray(options, describe_option(option));
+    return json;
+}
+
+cJSON *registry_describe(void)
+{
+    cJSON *passes = cJSON_CreateArray();
+
+    for (const Pass *const *pass = registry_passes; *pass; pass++)
+        cJSON_AddItemToArray(passes, describe_pass(*pass));
+    return passes;
+}

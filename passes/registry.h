@@ -1,0 +1,15 @@
+/* Every pass there is. The list is constant, and registry_open loads what the passes need, once,
+ * before any fork: nothing can be registered later. */
+#pragma once
+
+#include "passes/pass.h"
+
+/* Ends with NULL. Of two equally short chains, the one with earlier passes is taken. */
+extern const Pass *const registry_passes[];
+
+/* Loads the compilers in `toolchains`: a JSON list of {kind, name, path}. Adds to each entry
+ * `watched`, the paths whose change would alter what it loads. */
+void registry_open(cJSON *toolchains);
+
+/* A JSON list of the passes, with their versions, options and outputs. */
+cJSON *registry_describe(void);

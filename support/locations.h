@@ -1,0 +1,23 @@
+/* Where the socket, the config and the cache are, by the environment. Client and daemon both ask
+ * here, so they agree. Every string returned is the caller's. */
+#pragma once
+
+#include "support/bytes.h"
+
+/* NULL when the variable is unset or empty. Borrowed. */
+const char *environment_value(const char *name);
+
+/* An environment variable's path made absolute, or NULL. */
+char *environment_path(const char *name);
+
+NEVER_NULL char *path_absolute(const char *path);
+
+/* SHADERCD_CONFIG, else the user's config file if there is one, else NULL. */
+char *config_path(void);
+
+/* SHADERCD_CACHE_DIR, else the user's cache directory, else NULL. */
+char *cache_directory(void);
+
+/* The user's socket for this build, config and set of compilers, in a private directory that this
+ * makes. `config` may be NULL. On failure, returns NULL and appends the cause to `error`. */
+char *default_socket_path(const char *config, Buffer *error);

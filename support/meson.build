@@ -1,0 +1,34 @@
+build_id = custom_target(
+  output: 'build_id.c',
+  command: [
+    python,
+    files('../packaging/build_id.py'),
+    meson.project_source_root(),
+    meson.project_version(),
+    '@OUTPUT@',
+  ],
+  build_always_stale: true,
+)
+
+support = declare_dependency(
+  include_directories: root,
+  link_with: static_library(
+    'support',
+    build_id,
+    'bytes.c',
+    'file_posix.c',
+    'list.c',
+    'locations_posix.c',
+    'memory.c',
+    'nearest.c',
+    'socket_posix.c',
+    'string_list.c',
+    'table.c',
+    include_directories: root,
+  ),
+)
+
+yaml_tree = declare_dependency(
+  link_with: static_library('yaml_tree', 'yaml_tree.c', dependencies: [support, yaml]),
+  dependencies: support,
+)

@@ -1,0 +1,44 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import DXC, Site
+
+
+@pytest.fixture
+def make_site():
+    """Makes sites, each with its own folder, socket and cache, and stops their daemons after."""
+    sites = []
+
+    def make(**environment):
+        # Under /tmp and short, because a socket's path is limited to 107 bytes.
+        sites.append(Site(Path(tempfile.mkdtemp(prefix="scd-", dir="/tmp")), **environment))
+        return sites[-1]
+
+    yield make
+    try:
+        for site in sites:
+            site.close()
+    finally:
+        for site in sites:
+            shutil.rmtree(site.home, ignore_errors=True)
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def dxc():
+    """The real dxc program that belongs to the library in SHADERCD_DXC."""
+    if not DXC:
+        pytest.skip("SHADERCD_DXC is not set")
+    library = Path(DXC) if os.path.isdir(DXC) else Path(DXC).parent
+    for program in (library / "dxc", library / "bin/dxc", library.parent / "bin/dxc"):
+        if program.exists():
+            return str(program)
+    pytest.skip("there is no dxc program beside SHADERCD_DXC")

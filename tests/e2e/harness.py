@@ -1,0 +1,158 @@
+"""Runs the built programs in a scratch folder, against a daemon of their own."""
+
+import json
+import os
+import select
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SHADERCD_BUILD", ROOT / "build")).resolve()
+CLI = str(BUILD / "shaderc-cli")
+DAEMON = str(BUILD / "shadercd")
+DXC = os.environ.get("SHADERCD_DXC")
+FULL_ROUNDS = os.environ.get("SHADERCD_FULL_ROUNDS") == "1"
+SANITIZED = b"libasan" in Path(DAEMON).read_bytes()
+PATIENCE = 120
+
+FRAGMENT = """#version 450
+layout(location = 0) out vec4 colour;
+void main() { colour = vec4(%s); }
+"""
+
+
+def wait_until(condition, what="the condition"):
+    """For what gives no event to wait on. Returns the condition's value."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        select.select([], [], [], 0.005)
+    return value
+
+
+def wait_for_exit(pid):
+    try:
+        handle = os.pidfd_open(pid)
+    except ProcessLookupError:
+        return
+    ready, _, _ = select.select([handle], [], [], PATIENCE)
+    os.close(handle)
+    assert ready, f"process {pid} is still there"
+
+
+def children(pid):
+    try:
+        return [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
+                for child in (task / "children").read_text().split()]
+    except OSError:
+        return []
+
+
+def descendants(pid):
+    return [each for child in children(pid) for each in [child, *descendants(child)]]
+
+
+class Site:
+    """`dir` is the working directory; `env` is the environment, and may be changed."""
+
+    def __init__(self, home, **environment):
+        self.home = home
+        self.dir = home / "work"
+        self.dir.mkdir()
+        self.socket = home / "socket"
+        self.cache = home / "cache"
+        self.env = {name: value for name, value in os.environ.items()
+                    if not name.startswith(("SHADERCD_", "XDG_", "VULKAN_"))}
+        self.env.update(HOME=str(home), XDG_RUNTIME_DIR=str(home), SHADERCD_SOCKET=str(self.socket),
+                        SHADERCD_CACHE_DIR=str(self.cache),
+                        ASAN_OPTIONS=f"log_path={home}/sanitizer",
+                        UBSAN_OPTIONS=f"log_path={home}/sanitizer")
+        if DXC:
+            self.env["SHADERCD_DXC"] = DXC
+        self.env = self.environment(environment)
+        self.started = []
+
+    def environment(self, changes=None):
+        """A None value removes the variable."""
+        merged = {**self.env, **(changes or {})}
+        return {name: str(value) for name, value in merged.items() if value is not None}
+
+    def write(self, name, contents):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return path
+
+    def read(self, name):
+        return (self.dir / name).read_bytes()
+
+    def configure(self, text):
+        (self.home / "config.yaml").write_text(text)
+        self.env["SHADERCD_CONFIG"] = str(self.home / "config.yaml")
+
+    def run(self, *command, status=0, env=None, cwd=None, input=b"", timeout=PATIENCE, **more):
+        """Asserts the exit status unless `status` is None. Adds `out` and `err` as text."""
+        done = subprocess.run([str(word) for word in command], cwd=cwd or self.dir, input=input,
+                              env=self.environment(env), capture_output=True, timeout=timeout,
+                              **more)
+        done.out = done.stdout.decode(errors="replace")
+        done.err = done.stderr.decode(errors="replace")
+        assert status is None or done.returncode == status, (done.returncode, done.err[-3000:])
+        return done
+
+    def cli(self, *arguments, **options):
+        return self.run(CLI, *arguments, **options)
+
+    def start(self, *command, env=None, **more):
+        """Starts a program in the background. It is killed at the end if it is still there."""
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
+                   "stderr": subprocess.PIPE, "cwd": self.dir}
+        self.started.append(subprocess.Popen([str(word) for word in command],
+                                             env=self.environment(env), **{**streams, **more}))
+        return self.started[-1]
+
+    def serve(self, program=DAEMON, **options):
+        """Starts a daemon in the foreground, and waits until it is ready. Its log is `log`."""
+        log = self.home / f"daemon-{len(self.started)}.log"
+        with open(log, "wb") as stream:
+            daemon = self.start(program, stderr=stream, **options)
+        daemon.log = log
+        wait_until(lambda: b"event=ready" in log.read_bytes() or daemon.poll() is not None)
+        assert daemon.poll() is None, log.read_text()
+        return daemon
+
+    def write_batch(self, lines, name="batch.txt"):
+        """Each line is a string or a list of words."""
+        path = self.home / name
+        path.write_text("".join((line if isinstance(line, str) else shlex.join(map(str, line)))
+                                + "\n" for line in lines))
+        return path
+
+    def batch(self, lines, *flags, **options):
+        return self.cli("batch", self.write_batch(lines), *flags, **options)
+
+    def status(self):
+        return json.loads(self.cli("status", "--json").out)
+
+    def jobs(self):
+        """The daemon's counters: compiled, reused, remote, failed."""
+        return self.status()["jobs"]
+
+    def glslc(self, *arguments, **options):
+        """The bytes that the real glslc gives."""
+        return self.run("glslc", *arguments, "-o", "-", **options).stdout
+
+    def stop(self):
+        self.cli("stop")
+
+    def close(self):
+        for process in self.started:
+            process.kill()
+            process.communicate()
+        for socket in [self.socket, *self.home.glob("shadercd/*.sock")]:
+            if socket.is_socket():
+                self.cli("stop", env={"SHADERCD_SOCKET": socket}, cwd=self.home, status=None)
+        reports = [path.read_text() for path in self.home.glob("sanitizer.*")]
+        assert not reports, reports[0]

@@ -1,0 +1,20 @@
+cmocka = dependency('cmocka')
+
+foreach name : []
+  test(
+    name,
+    executable('test_' + name, 'unit/test_@0@.c'.format(name), dependencies: [daemon, cli, cmocka]),
+    suite: 'unit',
+  )
+endforeach
+
+test(
+  'end-to-end',
+  find_program('pytest-3', 'pytest'),
+  args: ['-n', '2', '-q'],
+  workdir: meson.project_source_root(),
+  env: {'SHADERCD_BUILD': meson.project_build_root()},
+  suite: 'e2e',
+  timeout: 0,
+  verbose: true,
+)
