@@ -20,9 +20,9 @@ sanitized = get_option('b_sanitize') != 'none'
 
 add_project_arguments('-D_GNU_SOURCE', language: 'c')
 add_project_arguments(
-  '-Wconversion',
   '-Wformat=2',
   '-Wmissing-prototypes',
+  '-Wno-unused-parameter',
   '-Wshadow',
   '-Wstrict-prototypes',
   '-Wundef',

@@ -10,7 +10,8 @@ scd_client *scd_client_new(const char *socket_path)
     scd_client *client = memory_zeroed(1, sizeof *client);
     const char *no_cache = environment_value("SHADERCD_NO_CACHE");
 
-    client->socket_path = string_copy(socket_path ? socket_path : environment_value("SHADERCD_SOCKET"));
+    client->socket_path =
+        string_copy(socket_path ? socket_path : environment_value("SHADERCD_SOCKET"));
     client->may_start = true;
     client->no_cache = no_cache && strcmp(no_cache, "0") != 0;
     client->descriptor = -1;
@@ -53,7 +54,8 @@ void call_finish(scd_client *client, Call *call, scd_result *result)
     if (fields->status == STATUS_CANCELLED && !fields->message)
         fields->message = string_copy("cancelled");
     if (fields->message && call->request)
-        result_fail(fields, fields->status, "%s: error: %s", call->request->fields.path, fields->message);
+        result_fail(fields, fields->status, "%s: error: %s", call->request->fields.path,
+                    fields->message);
     result->id = call->id;
     result->tag = call->tag;
     list_append(&client->results, &result->link, result);

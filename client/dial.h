@@ -1,4 +1,5 @@
-/* Reaches the daemon: connects, starts one when none answers, and checks who is at the other end. */
+/* Reaches the daemon: connects, starts one when none answers, and checks who is at the other end.
+ */
 #pragma once
 
 #include "support/bytes.h"
@@ -11,7 +12,7 @@ typedef struct {
 
 typedef enum {
     DIAL_CONNECTED,
-    DIAL_STARTED, /* connected, to a daemon that this call started */
+    DIAL_STARTED,   /* connected, to a daemon that this call started */
     DIAL_NO_DAEMON, /* none answers, and none may be started */
     DIAL_FAILED,
 } DialOutcome;

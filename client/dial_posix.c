@@ -15,7 +15,11 @@
 #include "support/locations.h"
 #include "support/socket.h"
 
-enum { PATIENCE_SECONDS = 60, RETRY_MILLISECONDS = 2, MOST_START_MESSAGE = 4096 };
+enum {
+    PATIENCE_SECONDS = 60,
+    RETRY_MILLISECONDS = 2,
+    MOST_START_MESSAGE = 4096
+};
 
 /* `file` is freed. */
 static char *program_near(char *file, const char *relative)
@@ -55,7 +59,8 @@ static void read_start_message(int pipe_end, uint64_t deadline, Buffer *message)
         }
         if (poll(&(struct pollfd){pipe_end, POLLIN, 0}, 1, 1000) <= 0)
             continue;
-        ssize_t count = read(pipe_end, buffer_reserve(message, MOST_START_MESSAGE), MOST_START_MESSAGE);
+        ssize_t count =
+            read(pipe_end, buffer_reserve(message, MOST_START_MESSAGE), MOST_START_MESSAGE);
         if (count <= 0)
             return;
         buffer_commit(message, (size_t)count);
@@ -81,7 +86,8 @@ static void start_daemon(const DialSettings *settings, uint64_t deadline, Buffer
         close(ends[1]);
         if (!failure) {
             read_start_message(ends[0], deadline, message);
-            while (waitpid(child, NULL, clock_microseconds() > deadline ? WNOHANG : 0) < 0 && errno == EINTR)
+            while (waitpid(child, NULL, clock_microseconds() > deadline ? WNOHANG : 0) < 0 &&
+                   errno == EINTR)
                 ;
         }
         close(ends[0]);
@@ -127,7 +133,8 @@ static bool check_owner(int descriptor, const char *path, Buffer *error)
 }
 
 /* Returns whether this call started one. Of many clients, one does while the others wait. */
-static bool start_unless_another_does(const DialSettings *settings, uint64_t deadline, Buffer *message)
+static bool start_unless_another_does(const DialSettings *settings, uint64_t deadline,
+                                      Buffer *message)
 {
     int lock = socket_try_lock(settings->socket_path, SOCKET_LOCK_START);
 
@@ -145,7 +152,9 @@ static bool start_unless_another_does(const DialSettings *settings, uint64_t dea
 
 DialOutcome dial(const DialSettings *settings, int *descriptor, Buffer *error)
 {
-    enum { MOST_STARTS = 50 };
+    enum {
+        MOST_STARTS = 50
+    };
     uint64_t deadline = clock_microseconds() + (uint64_t)PATIENCE_SECONDS * 1000000;
     const char *path = settings->socket_path;
     Buffer message = {0};
@@ -170,7 +179,9 @@ DialOutcome dial(const DialSettings *settings, int *descriptor, Buffer *error)
     buffer_free(&message);
 
     if (result < 0)
-        return !settings->may_start && (result == -ENOENT || result == -ECONNREFUSED) ? DIAL_NO_DAEMON : DIAL_FAILED;
+        return !settings->may_start && (result == -ENOENT || result == -ECONNREFUSED)
+                   ? DIAL_NO_DAEMON
+                   : DIAL_FAILED;
     if (!check_owner(result, path, error))
         return DIAL_FAILED;
     *descriptor = result;

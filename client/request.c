@@ -50,7 +50,8 @@ scd_request *request_clone(const scd_request *request)
     copy->problem = string_copy(request->problem);
     if (request->has_source)
         scd_request_set_source(copy, request->source.data, request->source.size);
-    for (const MemoryFile *file = request->files; file && file < request->files + request->file_count; file++)
+    for (const MemoryFile *file = request->files;
+         file && file < request->files + request->file_count; file++)
         scd_request_add_file(copy, file->path, file->contents.data, file->contents.size);
     return copy;
 }
@@ -77,7 +78,8 @@ bool request_memory_file(const scd_request *request, const char *path, Bytes *co
         return false;
 
     char *wanted = path_normalize(".", path), *source = path_normalize(".", request->fields.path);
-    const Buffer *found = request->has_source && strcmp(source, wanted) == 0 ? &request->source : NULL;
+    const Buffer *found =
+        request->has_source && strcmp(source, wanted) == 0 ? &request->source : NULL;
     for (size_t i = request->file_count; !found && i-- > 0;)
         if (strcmp(request->files[i].path, wanted) == 0)
             found = &request->files[i].contents;

@@ -69,7 +69,8 @@ static void connect_to_daemon(scd_client *client)
     Call *first = list_first(&client->unsent);
     char *config = client->socket_path ? NULL : config_path();
     Buffer error = {0};
-    char *path = client->socket_path ? string_copy(client->socket_path) : default_socket_path(config, &error);
+    char *path = client->socket_path ? string_copy(client->socket_path)
+                                     : default_socket_path(config, &error);
     DialSettings settings = {path, client->may_start && !is_stop(first), client->program};
     DialOutcome outcome = path ? dial(&settings, &client->descriptor, &error) : DIAL_FAILED;
 
@@ -81,7 +82,8 @@ static void connect_to_daemon(scd_client *client)
         client->was_greeted = client->was_told_of_stop = client->has_pinged = false;
         client->last_heard = clock_microseconds();
         /* If the one that we started is of another build too, replacing it would never end. */
-        encode_hello(&client->output, is_stop(first) || (client->may_start && outcome != DIAL_STARTED));
+        encode_hello(&client->output,
+                     is_stop(first) || (client->may_start && outcome != DIAL_STARTED));
     }
     buffer_free(&error);
     free(config);
@@ -98,7 +100,8 @@ void session_post(scd_client *client, cJSON *header)
 
 static void queue_calls(scd_client *client)
 {
-    while (client->unsent.count && client->sent.count < MOST_SENT && client->output.size < MOST_BYTES_AHEAD) {
+    while (client->unsent.count && client->sent.count < MOST_SENT &&
+           client->output.size < MOST_BYTES_AHEAD) {
         Call *call = list_first(&client->unsent);
         if (!client->sent.count)
             client->last_heard = clock_microseconds();
@@ -133,7 +136,8 @@ static void take_result(scd_client *client, Call *call, const Frame *frame)
     client->losses = client->dismissals = 0;
     result->reused = json_flag(frame->header, "reused");
     result->explanation = string_copy(json_string(frame->header, "explanation"));
-    if (!result_decode(frame, &result->fields) || !json_strings(frame->header, "reads", &result->reads) ||
+    if (!result_decode(frame, &result->fields) ||
+        !json_strings(frame->header, "reads", &result->reads) ||
         !json_strings(frame->header, "misses", &result->misses)) {
         result_free(&result->fields);
         result_fail(&result->fields, STATUS_UNAVAILABLE, "the daemon sent a malformed result");
@@ -200,7 +204,8 @@ static void check_silence(scd_client *client)
 /* Returns whether there may be more to read. */
 static bool receive(scd_client *client)
 {
-    ssize_t count = recv(client->descriptor, buffer_reserve(&client->input, READ_SIZE), READ_SIZE, 0);
+    ssize_t count =
+        recv(client->descriptor, buffer_reserve(&client->input, READ_SIZE), READ_SIZE, 0);
 
     if (count > 0) {
         buffer_commit(&client->input, (size_t)count);

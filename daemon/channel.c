@@ -1,6 +1,8 @@
 #include "daemon/channel.h"
 
-enum { READ_SIZE = 64 * 1024 };
+enum {
+    READ_SIZE = 64 * 1024
+};
 
 struct Channel {
     uv_pipe_t pipe;

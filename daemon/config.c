@@ -85,7 +85,8 @@ static bool read_named_toolchain(const Reader *reader, const Key *key, const Yam
 {
     if (node->kind != YAML_TREE_MAPPING || !node->count)
         return yaml_tree_fail(reader->error, reader->path, node,
-                              "toolchain '%s' needs 'dxc: PATH' or 'shaderc: PATH'", node->key->text);
+                              "toolchain '%s' needs 'dxc: PATH' or 'shaderc: PATH'",
+                              node->key->text);
     for (size_t i = 0; i < node->count; i++) {
         const YamlNode *item = node->items[i];
         Nearest kind = {.wanted = item->key->text};
@@ -124,7 +125,8 @@ static bool read_default_toolchain(const Reader *reader, const Key *key, const Y
 static const Key keys[] = {
     {"workers", read_number, FIELD(workers), 0, 1, 1024,
      "jobs that run at once (the cores that affinity and cgroup allow)"},
-    {"templates", read_number, FIELD(templates), 16, 1, 256, "warm templates kept, one per dialect"},
+    {"templates", read_number, FIELD(templates), 16, 1, 256,
+     "warm templates kept, one per dialect"},
     {"idle_seconds", read_number, FIELD(idle_seconds), 600, 1, 31536000,
      "a daemon that a client started exits after this long without one"},
     {"sandbox", read_switch, FIELD(sandbox), true, 0, 0, "confine jobs with seccomp and Landlock"},

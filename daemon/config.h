@@ -23,7 +23,10 @@ typedef struct {
     size_t toolchain_count;
 } Config;
 
-enum { DEFAULT_SHADERC, DEFAULT_DXC };
+enum {
+    DEFAULT_SHADERC,
+    DEFAULT_DXC
+};
 
 /* `path` may be NULL for the defaults alone. The environment overrides the file. On failure,
  * appends the cause to `error`. Free the config either way. */

@@ -1,5 +1,5 @@
-/* One client: its messages, its scopes and its jobs. A closed connection stays in memory while a job
- * of its own still works for other clients. */
+/* One client: its messages, its scopes and its jobs. A closed connection stays in memory while a
+ * job of its own still works for other clients. */
 #pragma once
 
 #include "daemon/channel.h"
@@ -14,8 +14,8 @@ typedef struct {
     Channel *channel; /* NULL once closed */
     Peer peer;
     bool has_greeted, was_told_of_stop, awaits_exit;
-    const char *group;         /* its results are shared with this trust group alone */
-    char *wanted_paths[2];     /* the client's default compilers, where they are not ours */
+    const char *group;     /* its results are shared with this trust group alone */
+    char *wanted_paths[2]; /* the client's default compilers, where they are not ours */
 
     Table jobs_by_id, scopes;
     List jobs;

@@ -4,7 +4,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MOST_UNUSED_BYTES = 8 << 20 };
+enum {
+    MOST_UNUSED_BYTES = 8 << 20
+};
 
 struct Content {
     Contents *contents; /* NULL for one that is not in the table */
@@ -44,7 +46,8 @@ static void content_free(Content *content)
 
 Content *content_intern(Contents *contents, const char *group, Bytes bytes)
 {
-    XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data, bytes.size, XXH3_64bits(group, strlen(group)));
+    XXH128_hash_t hash =
+        XXH3_128bits_withSeed(bytes.data, bytes.size, XXH3_64bits(group, strlen(group)));
     Content *known = table_get(&contents->by_hash, TABLE_KEY(hash));
 
     if (known && bytes_equal(content_bytes(known), bytes)) {

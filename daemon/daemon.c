@@ -10,7 +10,10 @@
 #include "support/clock.h"
 #include "support/file.h"
 
-enum { BACK_OFF_MILLISECONDS = 50, MOST_FAILED_STARTS = 6 };
+enum {
+    BACK_OFF_MILLISECONDS = 50,
+    MOST_FAILED_STARTS = 6
+};
 
 static void start_pool(Daemon *daemon);
 
@@ -50,7 +53,8 @@ static void on_pump(uv_idle_t *pump)
     dispatch(daemon);
     for (size_t turns = daemon->woken.count; turns && daemon->woken.count; turns--)
         job_continue(list_pop(&daemon->woken));
-    for (size_t turns = daemon->admitting.count; daemon->pool && turns && daemon->admitting.count; turns--)
+    for (size_t turns = daemon->admitting.count; daemon->pool && turns && daemon->admitting.count;
+         turns--)
         connection_admit_jobs(list_pop(&daemon->admitting));
     dispatch(daemon);
 
@@ -119,7 +123,8 @@ static void on_pool_ready(void *owner, Pool *pool)
     daemon->next_pool = NULL;
     daemon->failed_starts = 0;
     cJSON_Delete(daemon->passes);
-    daemon->passes = cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(pool_description(pool), "passes"), true);
+    daemon->passes =
+        cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(pool_description(pool), "passes"), true);
     if (!daemon->has_served && !daemon->is_stopping) {
         daemon->has_served = true;
         listener_start(daemon->listener, on_client, daemon);
@@ -136,7 +141,8 @@ static void note_failed_pool(Daemon *daemon, const char *cause)
     else
         fprintf(stderr, "shadercd: error: %s\n", cause);
     /* Its clients then start a new daemon, which tells them what is wrong. */
-    if (!daemon->has_served || ++daemon->failed_starts > MOST_FAILED_STARTS || daemon_is_stale(daemon)) {
+    if (!daemon->has_served || ++daemon->failed_starts > MOST_FAILED_STARTS ||
+        daemon_is_stale(daemon)) {
         daemon->exit_code = EXIT_NO_DAEMON;
         daemon_stop(daemon);
     } else {

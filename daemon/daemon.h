@@ -37,7 +37,7 @@ typedef struct {
     Pool *next_pool; /* one that is starting */
     unsigned failed_starts;
     cJSON *passes; /* as the last ready pool described them */
-    Store *store; /* NULL with the cache off */
+    Store *store;  /* NULL with the cache off */
     Contents contents;
 
     Scheduler scheduler;

@@ -203,7 +203,8 @@ void job_finish(Job *job, const Outcome *outcome, bool reused)
         complete_whole(job->whole, &outcome->result);
     } else if (job->is_cancelled) {
         /* It went on only for its followers. */
-    } else if (job->request.verify && !job->is_verifying && is_compilers_verdict(&outcome->result)) {
+    } else if (job->request.verify && !job->is_verifying &&
+               is_compilers_verdict(&outcome->result)) {
         result_copy(&job->expected, &outcome->result);
         job->is_verifying = true;
         job->was_reused = reused;
@@ -226,9 +227,10 @@ void job_compiled(Job *job)
         result_free(result);
         result_fail(result, STATUS_MISMATCH, "%s",
                     job->was_reused ? "the reused result differs from a fresh compile"
-                    : reads_clock   ? "the compiler is not deterministic: its output depends on the clock"
-                                    : "the compiler is not deterministic: under another heap layout "
-                                      "it gave another result");
+                    : reads_clock
+                        ? "the compiler is not deterministic: its output depends on the clock"
+                        : "the compiler is not deterministic: under another heap layout "
+                          "it gave another result");
     }
     job_finish(job, &job->outcome, job->was_reused);
 }
@@ -317,7 +319,7 @@ void job_admit(Job *job)
 
 void job_continue(Job *job)
 {
-    static void (*const steps[])(Job *job) = {
+    static void (*const steps[])(Job * job) = {
         [JOB_READING_SOURCE] = continue_with_source,
         [JOB_SCANNING] = continue_scan,
         [JOB_LOOKING_UP] = reuse_look_up,

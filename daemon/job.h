@@ -44,7 +44,7 @@ struct Job {
 
     char *compiler; /* the identity in its keys; NULL for a job that reuses nothing */
     Keys keys;
-    Sharing level;  /* the widest at which a result may still be found */
+    Sharing level;   /* the widest at which a result may still be found */
     Digest path_key; /* where the decisions so far have led */
     StoreTask *lookup;
     bool leads; /* it stands in the daemon's flights under `flight_key` */

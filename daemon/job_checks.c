@@ -15,7 +15,9 @@ bool file_check(const File *file, Result *result)
 
 static bool check_source(const File *source, Format format, Result *result)
 {
-    enum { BYTES_EXAMINED = 1024 };
+    enum {
+        BYTES_EXAMINED = 1024
+    };
 
     if (source->state == FILE_MISSING)
         return result_fail(result, STATUS_FILE_ERROR, "cannot open input file: %s",
@@ -32,8 +34,8 @@ static bool check_source(const File *source, Format format, Result *result)
     /* A C caller may well count its string's terminator. */
     size_t examined = text.size > BYTES_EXAMINED ? BYTES_EXAMINED : text.size - (text.size > 0);
     if (memchr(text.data, 0, examined))
-        return result_fail(result, STATUS_COMPILE_ERROR, "this is a binary file, not %s source text",
-                           format_name(format));
+        return result_fail(result, STATUS_COMPILE_ERROR,
+                           "this is a binary file, not %s source text", format_name(format));
     return true;
 }
 
@@ -69,13 +71,14 @@ static bool check_wanted_compilers(const Job *job, Result *result)
     for (size_t i = 0; i < COUNT_OF(is_needed); i++) {
         const char *wanted = job->connection->wanted_paths[i], *ours = config->toolchains[i].path;
         if (is_needed[i] && wanted)
-            return result_fail(result, STATUS_BAD_REQUEST,
-                               "the client wants the %s at %s, but the daemon on this socket loaded "
-                               "%s; stop that daemon, or use another socket",
-                               config->toolchains[i].kind, wanted,
-                               !ours                     ? "its default one, if any"
-                               : strcmp(ours, wanted) != 0 ? ours
-                                                         : "another file from that path");
+            return result_fail(
+                result, STATUS_BAD_REQUEST,
+                "the client wants the %s at %s, but the daemon on this socket loaded "
+                "%s; stop that daemon, or use another socket",
+                config->toolchains[i].kind, wanted,
+                !ours                       ? "its default one, if any"
+                : strcmp(ours, wanted) != 0 ? ours
+                                            : "another file from that path");
     }
     return true;
 }

@@ -219,7 +219,8 @@ void reuse_look_up(Job *job)
         job->leads = true;
         table_put(&daemon->flights, TABLE_KEY(job->flight_key), job);
     }
-    for (Sharing level = job->file_count > job->scanned_count ? SHARING_SAME_REQUEST : job->keys.widest;
+    for (Sharing level = job->file_count > job->scanned_count ? SHARING_SAME_REQUEST
+                                                              : job->keys.widest;
          level < SHARING_NONE; level++)
         keys[count++] = *key_at(job, level);
     job->lookup = store_get(daemon->store, keys, count, on_stored, job);

@@ -5,7 +5,11 @@
 #include "daemon/job_checks.h"
 #include "support/clock.h"
 
-enum { STALL_MILLISECONDS = 1000, MOST_LOST_RUNS = 200, MOST_LOSSES_WITHOUT_PAUSE = 2 };
+enum {
+    STALL_MILLISECONDS = 1000,
+    MOST_LOST_RUNS = 200,
+    MOST_LOSSES_WITHOUT_PAUSE = 2
+};
 
 void job_stop_running(Job *job)
 {
@@ -45,9 +49,10 @@ static void on_failed(void *owner, const Result *failure)
     if (failure) {
         result_copy(&job->outcome.result, failure);
     } else if (++job->lost_runs > MOST_LOST_RUNS) {
-        result_fail(&job->outcome.result, STATUS_CRASHED,
-                    "no worker could be kept alive for the job; the system may be out of processes, "
-                    "descriptors or memory");
+        result_fail(
+            &job->outcome.result, STATUS_CRASHED,
+            "no worker could be kept alive for the job; the system may be out of processes, "
+            "descriptors or memory");
     } else {
         if (job->lost_runs > MOST_LOSSES_WITHOUT_PAUSE || !job->run)
             daemon_back_off(job->connection->daemon);
@@ -180,7 +185,8 @@ void job_run(Job *job)
     if (frame_encode(&frame, header, &source, 1)) {
         run_send(job->run, &frame);
     } else {
-        result_fail(&job->outcome.result, STATUS_LIMIT, "the request is larger than a frame can hold");
+        result_fail(&job->outcome.result, STATUS_LIMIT,
+                    "the request is larger than a frame can hold");
         conclude(job);
     }
 }

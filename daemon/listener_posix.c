@@ -10,7 +10,11 @@
 #include "support/file.h"
 #include "support/socket.h"
 
-enum { LOCK_MILLISECONDS = 10000, PAUSE_MILLISECONDS = 50, MOST_ACCEPTED_AT_ONCE = 64 };
+enum {
+    LOCK_MILLISECONDS = 10000,
+    PAUSE_MILLISECONDS = 50,
+    MOST_ACCEPTED_AT_ONCE = 64
+};
 
 struct Listener {
     uv_poll_t poll;
@@ -100,7 +104,8 @@ Listener *listener_open(uv_loop_t *loop, const char *path, bool *is_taken, Buffe
     }
 
     Listener *listener = memory_zeroed(1, sizeof *listener);
-    *listener = (Listener){.descriptor = descriptor, .path = string_copy(path), .inode = status.st_ino};
+    *listener =
+        (Listener){.descriptor = descriptor, .path = string_copy(path), .inode = status.st_ino};
     listener->pause = timer_new(loop, on_pause_over, listener);
     uv_poll_init(loop, &listener->poll, descriptor);
     listener->poll.data = listener;

@@ -6,7 +6,9 @@
 
 #include "support/file.h"
 
-enum { LARGEST_KERNEL_FILE = 65536 };
+enum {
+    LARGEST_KERNEL_FILE = 65536
+};
 
 /* Reads up to two numbers; those that are missing, or "max", come out as 0. */
 static void read_numbers(const char *directory, const char *name, long long numbers[2])

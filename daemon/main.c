@@ -16,15 +16,16 @@ static void print_help(void)
     Buffer keys = {0};
 
     config_describe(&keys);
-    printf("Usage: shadercd [--config FILE] [--socket PATH] [--check] [--detach]\n"
-           "Serves shader compiles from warm, isolated workers, until SIGTERM or shaderc-cli stop.\n\n"
-           "  --config FILE   the YAML config (SHADERCD_CONFIG, else ~/.config/shadercd/config.yaml)\n"
-           "  --socket PATH   where to listen (SHADERCD_SOCKET, else the user's default)\n"
-           "  --check         only read the config, and say what is wrong with it\n"
-           "  --detach        run in the background, and exit when idle; clients start it so\n"
-           "  --version       print the version\n\n"
-           "Config keys, with their defaults:\n%s",
-           buffer_string(&keys));
+    printf(
+        "Usage: shadercd [--config FILE] [--socket PATH] [--check] [--detach]\n"
+        "Serves shader compiles from warm, isolated workers, until SIGTERM or shaderc-cli stop.\n\n"
+        "  --config FILE   the YAML config (SHADERCD_CONFIG, else ~/.config/shadercd/config.yaml)\n"
+        "  --socket PATH   where to listen (SHADERCD_SOCKET, else the user's default)\n"
+        "  --check         only read the config, and say what is wrong with it\n"
+        "  --detach        run in the background, and exit when idle; clients start it so\n"
+        "  --version       print the version\n\n"
+        "Config keys, with their defaults:\n%s",
+        buffer_string(&keys));
     buffer_free(&keys);
 }
 
@@ -36,12 +37,14 @@ static void stay_attached(const char *socket_path)
 static int serve(const char *config_file, const char *socket_option, bool detach, bool only_check)
 {
     char *config_at = config_file ? path_absolute(config_file) : config_path();
-    char *socket_at = socket_option ? path_absolute(socket_option) : environment_path("SHADERCD_SOCKET");
+    char *socket_at =
+        socket_option ? path_absolute(socket_option) : environment_path("SHADERCD_SOCKET");
     Buffer error = {0};
     Config config;
     int exit_code = config_load(config_at, &config, &error) ? EXIT_DONE : EXIT_USAGE;
 
-    if (!exit_code && !only_check && !socket_at && !(socket_at = default_socket_path(config_at, &error)))
+    if (!exit_code && !only_check && !socket_at &&
+        !(socket_at = default_socket_path(config_at, &error)))
         exit_code = EXIT_NO_DAEMON;
     if (exit_code)
         fprintf(stderr, "shadercd: error: %s\n", buffer_string(&error));
@@ -61,9 +64,12 @@ static int serve(const char *config_file, const char *socket_option, bool detach
 int main(int count, char **arguments)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
-        {"check", no_argument, NULL, 'k'},        {"detach", no_argument, NULL, 'd'},
-        {"version", no_argument, NULL, 'v'},      {"help", no_argument, NULL, 'h'},
+        {"config", required_argument, NULL, 'c'},
+        {"socket", required_argument, NULL, 's'},
+        {"check", no_argument, NULL, 'k'},
+        {"detach", no_argument, NULL, 'd'},
+        {"version", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
         {0},
     };
     const char *config_file = NULL, *socket_option = NULL;
@@ -94,7 +100,8 @@ int main(int count, char **arguments)
         }
     }
     if (optind < count) {
-        fprintf(stderr, "shadercd: error: unexpected argument '%s'; see --help\n", arguments[optind]);
+        fprintf(stderr, "shadercd: error: unexpected argument '%s'; see --help\n",
+                arguments[optind]);
         return EXIT_USAGE;
     }
     if (detach)

@@ -12,7 +12,8 @@ static void note_wanted_compilers(Connection *connection, const cJSON *hello)
     const cJSON *wanted = cJSON_GetObjectItemCaseSensitive(hello, "compilers");
 
     for (size_t i = 0; daemon->pool && i < COUNT_OF(connection->wanted_paths); i++) {
-        const cJSON *entry = cJSON_GetObjectItemCaseSensitive(wanted, daemon->config.toolchains[i].kind);
+        const cJSON *entry =
+            cJSON_GetObjectItemCaseSensitive(wanted, daemon->config.toolchains[i].kind);
         const char *path = json_string(entry, "path"), *stamp = json_string(entry, "stamp");
         const char *ours = daemon->config.toolchains[i].path;
         uint64_t their_stamp = stamp ? strtoull(stamp, NULL, 16) : 0;
@@ -91,7 +92,8 @@ static char *on_job(Connection *connection, const Frame *frame)
 
     char *problem = request_from_json(frame->header, &request);
     if (problem) {
-        connection_send_result(connection, id, &(Result){.status = STATUS_BAD_REQUEST, .message = problem});
+        connection_send_result(connection, id,
+                               &(Result){.status = STATUS_BAD_REQUEST, .message = problem});
         free(problem);
         request_free(&request);
         return NULL;
@@ -108,7 +110,9 @@ static char *on_file(Connection *connection, const Frame *frame)
     const char *path = json_string(frame->header, "path");
     const char *error = json_string(frame->header, "error");
     const Job *job = table_get(&connection->jobs_by_id, TABLE_KEY(id));
-    Scope *scope = scope_id ? table_get(&connection->scopes, TABLE_KEY(scope_id)) : job ? job->scope : NULL;
+    Scope *scope = scope_id ? table_get(&connection->scopes, TABLE_KEY(scope_id))
+                   : job    ? job->scope
+                            : NULL;
 
     if (!path || frame->blob_count != (error ? 0u : 1u))
         return string_copy("a file needs its \"path\", and either one blob or an \"error\"");
@@ -168,8 +172,9 @@ char *message_handle(Connection *connection, const Frame *frame)
         const char *type;
         char *(*handle)(Connection *connection, const Frame *frame);
     } handlers[] = {
-        {"job", on_job},         {"file", on_file},       {"hello", on_hello}, {"cancel", on_cancel},
-        {"release", on_release}, {"command", command_run}, {"ping", on_ping},
+        {"job", on_job},       {"file", on_file},       {"hello", on_hello},
+        {"cancel", on_cancel}, {"release", on_release}, {"command", command_run},
+        {"ping", on_ping},
     };
 
     if (!connection->has_greeted && strcmp(frame->type, "hello") != 0)

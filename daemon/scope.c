@@ -3,7 +3,9 @@
 #include <string.h>
 
 /* Beyond this, files that no job holds are forgotten, and asked for again if they are needed. */
-enum { MOST_BYTES_KEPT = 64 << 20 };
+enum {
+    MOST_BYTES_KEPT = 64 << 20
+};
 
 static size_t footprint(const File *file)
 {

@@ -8,7 +8,7 @@ typedef enum {
     FILE_UNASKED,
     FILE_ASKED,
     FILE_FOUND,
-    FILE_MISSING,   /* a compiler would go on to its next search directory */
+    FILE_MISSING, /* a compiler would go on to its next search directory */
     FILE_TOO_LARGE,
     FILE_FAILED,
 } FileState;

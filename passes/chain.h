@@ -3,7 +3,9 @@
 
 #include "passes/pass.h"
 
-enum { LONGEST_CHAIN = 16 };
+enum {
+    LONGEST_CHAIN = 16
+};
 
 typedef struct {
     const Pass *passes[LONGEST_CHAIN];

@@ -67,7 +67,8 @@ static void run_passes(const Chain *chain, PassContext *context, Bytes input, bo
             string_list_free(&request->include_dirs);
             context->may_pause = false;
         }
-        ok = (i == 0 && resuming && pass->resume ? pass->resume : pass->run)(context, input, result) &&
+        ok = (i == 0 && resuming && pass->resume ? pass->resume : pass->run)(context, input,
+                                                                             result) &&
              !result->paused;
         if (ok && wants_reflection && format_is_binary(pass->to)) {
             binary_format = pass->to;

@@ -5,19 +5,38 @@
 #include "passes/dxc/toolchain.h"
 #include "passes/glsl/toolchain.h"
 
-extern const Pass pass_glsl_spirv;
+#define PASSES(X)                                                                                  \
+    X(pass_glsl_spirv)                                                                             \
+    X(pass_hlsl_dxil)                                                                              \
+    X(pass_hlsl_spirv)                                                                             \
+    X(pass_spirv_optimize)                                                                         \
+    X(pass_spirv_validate)                                                                         \
+    X(pass_spirv_assemble)                                                                         \
+    X(pass_spirv_disassemble)                                                                      \
+    X(pass_spirv_to_msl)                                                                           \
+    X(pass_spirv_to_hlsl)                                                                          \
+    X(pass_spirv_to_glsl)                                                                          \
+    X(pass_spirv_to_essl)                                                                          \
+    X(pass_dxbc_hlsl)                                                                              \
+    X(pass_dxbc_dxil)                                                                              \
+    X(pass_dxbc_to_spirv)                                                                          \
+    X(pass_spirv_reflect)                                                                          \
+    X(pass_dxbc_reflect)                                                                           \
+    X(pass_dxil_reflect)
 
-const Pass *const registry_passes[] = {
-    &pass_glsl_spirv,
-    NULL,
-};
+#define DECLARE(pass) extern const Pass pass;
+#define LIST(pass) &(pass),
+
+PASSES(DECLARE)
+
+const Pass *const registry_passes[] = {PASSES(LIST) NULL};
 
 static const struct {
     const char *kind;
     void (*load)(const ToolchainSpec *spec, StringList *watched);
 } loaders[] = {
     {"shaderc", shaderc_toolchain_load},
-    {"dxc", NULL}, /* dxc_toolchain_load */
+    {"dxc", dxc_toolchain_load},
 };
 
 void registry_open(cJSON *toolchains)
@@ -28,7 +47,7 @@ void registry_open(cJSON *toolchains)
         ToolchainSpec spec = {json_string(entry, "name"), json_string(entry, "path")};
         StringList watched = {0};
         for (size_t i = 0; i < COUNT_OF(loaders); i++)
-            if (loaders[i].load && strcmp(loaders[i].kind, json_string(entry, "kind")) == 0)
+            if (strcmp(loaders[i].kind, json_string(entry, "kind")) == 0)
                 loaders[i].load(&spec, &watched);
         cJSON *paths = cJSON_AddArrayToObject(entry, "watched");
         for (size_t i = 0; i < watched.count; i++)

@@ -16,10 +16,10 @@ enum {
 };
 
 typedef enum {
-    CONTROL_FORK,   /* with two descriptors: the child's channel and its standard error */
+    CONTROL_FORK, /* with two descriptors: the child's channel and its standard error */
     CONTROL_KILL,
-    CONTROL_READY,  /* from the base worker, a frame that describes it follows in the packet */
-    CONTROL_EXITED, /* `status` is waitpid's; not sent for a child that was told to end */
+    CONTROL_READY,       /* from the base worker, a frame that describes it follows in the packet */
+    CONTROL_EXITED,      /* `status` is waitpid's; not sent for a child that was told to end */
     CONTROL_FORK_FAILED, /* `status` is errno */
 } ControlKind;
 

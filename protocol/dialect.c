@@ -46,7 +46,9 @@ static void add_version_line(Bytes source, Request *dialect)
 void dialect_of(const Request *request, Bytes source, Request *dialect)
 {
     static const char *const glsl_options[] = {"target-env", "target-spv", "std", "language"};
-    enum { LONGEST_VALUE = 64 };
+    enum {
+        LONGEST_VALUE = 64
+    };
 
     *dialect = (Request){.from = request->from, .to = request->to, .path = string_copy("warm-up")};
     if (request->toolchain && strlen(request->toolchain) <= LONGEST_VALUE)

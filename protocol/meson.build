@@ -2,6 +2,8 @@ protocol = declare_dependency(
   link_with: static_library(
     'protocol',
     'dialect.c',
+    'dxc_line.c',
+    'dxc_options.c',
     'format.c',
     'frame.c',
     'include_search.c',

@@ -135,7 +135,8 @@ void result_copy(Result *copy, const Result *result)
     copy->diagnostics = (Buffer){0};
     buffer_append_bytes(&copy->diagnostics, buffer_bytes(&result->diagnostics));
     copy->output_count = 0;
-    for (const Output *each = result->outputs; each < result->outputs + result->output_count; each++)
+    for (const Output *each = result->outputs; each < result->outputs + result->output_count;
+         each++)
         result_set_output(copy, each->name, buffer_bytes(&each->data))->file_name =
             string_copy(each->file_name);
 }

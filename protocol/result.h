@@ -30,7 +30,7 @@ typedef struct {
     Output outputs[LIMIT_BLOBS - 1];
     size_t output_count;
     Sharing sharing;
-    bool paused; /* only from a worker to the daemon: "object" is half-done work */
+    bool paused;           /* only from a worker to the daemon: "object" is half-done work */
     uint64_t microseconds; /* what compiling took, also when the result is reused */
 } Result;
 

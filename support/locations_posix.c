@@ -21,7 +21,8 @@ const char *environment_value(const char *name)
 char *path_absolute(const char *path)
 {
     char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);
-    char *absolute = directory ? string_format("%s/%s", directory, path) : string_format("%s", path);
+    char *absolute =
+        directory ? string_format("%s/%s", directory, path) : string_format("%s", path);
 
     free(directory);
     return absolute;

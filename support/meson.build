@@ -24,6 +24,7 @@ support = declare_dependency(
     'socket_posix.c',
     'string_list.c',
     'table.c',
+    'utf8.c',
     include_directories: root,
   ),
 )

@@ -1,6 +1,6 @@
 cmocka = dependency('cmocka')
 
-foreach name : []
+foreach name : ['scan']
   test(
     name,
     executable('test_' + name, 'unit/test_@0@.c'.format(name), dependencies: [daemon, cli, cmocka]),

@@ -10,7 +10,9 @@
 #include "client/cli/words.h"
 #include "support/file.h"
 
-enum { LARGEST_FILE_MIB = 2048 };
+enum {
+    LARGEST_FILE_MIB = 2048
+};
 
 typedef struct {
     scd_client *client;
@@ -68,7 +70,8 @@ static void note_failed_line(void *context, Command *command, scd_result *const 
 
     (void)results;
     if (command->report.exit_code)
-        buffer_printf(&command->report.err, "%s:%zu: note: this job failed\n", batch->path, command->line);
+        buffer_printf(&command->report.err, "%s:%zu: note: this job failed\n", batch->path,
+                      command->line);
 }
 
 static bool read_batch(const char *path, Buffer *text, Report *report)
@@ -77,9 +80,11 @@ static bool read_batch(const char *path, Buffer *text, Report *report)
 
     if (!path)
         return report_error(report, EXIT_USAGE, "no batch file; see --help");
-    int error = strcmp(path, "-") == 0 ? file_read_descriptor(STDIN_FILENO, limit, text) : file_read(path, limit, text);
+    int error = strcmp(path, "-") == 0 ? file_read_descriptor(STDIN_FILENO, limit, text)
+                                       : file_read(path, limit, text);
     if (error == EFBIG)
-        return report_error(report, EXIT_USAGE, "'%s' is larger than the limit of %d MiB", path, LARGEST_FILE_MIB);
+        return report_error(report, EXIT_USAGE, "'%s' is larger than the limit of %d MiB", path,
+                            LARGEST_FILE_MIB);
     if (error)
         return report_error(report, EXIT_USAGE, "cannot read '%s': %s", path, strerror(error));
     return !text->size || !memchr(text->data, '\0', text->size) ||
@@ -103,16 +108,18 @@ int batch_main(scd_client *client, const StringList *arguments)
 {
     static const Flag flags[] = {
         {"--no-cache", NULL, "really compile every job", SCD_NO_CACHE, NULL, NULL},
-        {"--verify", NULL, "compile each job again under another heap layout, and compare", SCD_VERIFY, NULL, NULL},
+        {"--verify", NULL, "compile each job again under another heap layout, and compare",
+         SCD_VERIFY, NULL, NULL},
         {"--explain", NULL, "say why each job was compiled or reused", SCD_EXPLAIN, NULL, NULL},
         {0},
     };
     Report report = {0};
     FlagReader reader = {
-        .usage = "Usage: shaderc-cli batch FILE [OPTIONS]\n"
-                 "Each line of FILE (- for standard input) is one compile, convert, glslc or dxc\n"
-                 "command, such as: glslc -O sky.frag -o sky.spv\n"
-                 "Quotes group words, and # starts a comment line. A failure does not stop the rest.",
+        .usage =
+            "Usage: shaderc-cli batch FILE [OPTIONS]\n"
+            "Each line of FILE (- for standard input) is one compile, convert, glslc or dxc\n"
+            "command, such as: glslc -O sky.frag -o sky.spv\n"
+            "Quotes group words, and # starts a comment line. A failure does not stop the rest.",
         .flags = flags,
         .words = arguments,
         .report = &report,

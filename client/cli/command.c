@@ -63,7 +63,8 @@ bool report_write_file(Report *report, const char *path, Bytes contents)
         return true;
     }
     int error = file_replace(path, contents);
-    return !error || report_error(report, EXIT_COMPILE_ERROR, "cannot write '%s': %s", path, strerror(error));
+    return !error ||
+           report_error(report, EXIT_COMPILE_ERROR, "cannot write '%s': %s", path, strerror(error));
 }
 
 void report_print(Report *report)
@@ -71,7 +72,8 @@ void report_print(Report *report)
     int error = file_write_descriptor(STDOUT_FILENO, buffer_bytes(&report->out));
 
     if (error)
-        report_error(report, EXIT_COMPILE_ERROR, "cannot write to standard output: %s", strerror(error));
+        report_error(report, EXIT_COMPILE_ERROR, "cannot write to standard output: %s",
+                     strerror(error));
     file_write_descriptor(STDERR_FILENO, buffer_bytes(&report->err));
     buffer_free(&report->out);
     buffer_free(&report->err);

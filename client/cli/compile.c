@@ -10,24 +10,43 @@
 #include "support/file.h"
 
 typedef enum {
-    SET_OUTPUT, SET_TARGET, SET_FORMAT, SET_REFLECTION, SET_DEPFILE, SET_TOOLCHAIN, ADD_DEFINE,
-    ADD_INCLUDE_DIR, ADD_OPTION, ADD_EXTRA_OUTPUT, NO_CACHE, VERIFY, EXPLAIN,
+    SET_OUTPUT,
+    SET_TARGET,
+    SET_FORMAT,
+    SET_REFLECTION,
+    SET_DEPFILE,
+    SET_TOOLCHAIN,
+    ADD_DEFINE,
+    ADD_INCLUDE_DIR,
+    ADD_OPTION,
+    ADD_EXTRA_OUTPUT,
+    NO_CACHE,
+    VERIFY,
+    EXPLAIN,
 } Action;
 
-#define SHARED_FLAGS \
-    {"-o", "FILE", "the output; - for standard output", SET_OUTPUT, NULL, NULL}, \
-    {"--from", "FORMAT", "the input's format, where its contents and name do not tell", SET_FORMAT, NULL, NULL}, \
-    {"--reflect", "FILE", "also write reflection as JSON", SET_REFLECTION, NULL, NULL}, \
-    {"--also", "NAME=FILE", "also write another output, such as pdb", ADD_EXTRA_OUTPUT, NULL, NULL}, \
-    {"--depfile", "FILE", "also write the files read, for make or ninja", SET_DEPFILE, NULL, NULL}, \
-    {"--toolchain", "NAME", "a compiler that the config names", SET_TOOLCHAIN, NULL, NULL}, \
-    {"--no-cache", NULL, "really compile", NO_CACHE, NULL, NULL}, \
-    {"--verify", NULL, "compile again under another heap layout, and compare", VERIFY, NULL, NULL}, \
-    {"--explain", NULL, "say why the job was compiled or reused", EXPLAIN, NULL, NULL}
+#define SHARED_FLAGS                                                                               \
+    {"-o", "FILE", "the output; - for standard output", SET_OUTPUT, NULL, NULL},                   \
+        {"--from",   "FORMAT", "the input's format, where its contents and name do not tell",      \
+         SET_FORMAT, NULL,     NULL},                                                              \
+        {"--reflect", "FILE", "also write reflection as JSON", SET_REFLECTION, NULL, NULL},        \
+        {"--also",         "NAME=FILE", "also write another output, such as pdb",                  \
+         ADD_EXTRA_OUTPUT, NULL,        NULL},                                                     \
+        {"--depfile", "FILE", "also write the files read, for make or ninja",                      \
+         SET_DEPFILE, NULL,   NULL},                                                               \
+        {"--toolchain", "NAME", "a compiler that the config names", SET_TOOLCHAIN, NULL, NULL},    \
+        {"--no-cache", NULL, "really compile", NO_CACHE, NULL, NULL},                              \
+        {"--verify", NULL, "compile again under another heap layout, and compare",                 \
+         VERIFY,     NULL, NULL},                                                                  \
+    {                                                                                              \
+        "--explain", NULL, "say why the job was compiled or reused", EXPLAIN, NULL, NULL           \
+    }
 
 static const Flag compile_flags[] = {
-    {"--target", "FORMAT", "spirv, dxil, msl, hlsl, glsl or essl (by OUT's extension, else spirv)", SET_TARGET, NULL, NULL},
-    {"--stage", "STAGE", "vertex, fragment, compute, ... (by SRC's extension)", ADD_OPTION, "stage", NULL},
+    {"--target", "FORMAT", "spirv, dxil, msl, hlsl, glsl or essl (by OUT's extension, else spirv)",
+     SET_TARGET, NULL, NULL},
+    {"--stage", "STAGE", "vertex, fragment, compute, ... (by SRC's extension)", ADD_OPTION, "stage",
+     NULL},
     {"--entry", "NAME", "the entry point (main)", ADD_OPTION, "entry", NULL},
     {"--profile", "PROFILE", "for HLSL: ps_6_0, lib_6_3, ...", ADD_OPTION, "profile", NULL},
     {"--target-env", "ENV", "vulkan1.0 to vulkan1.3, or opengl", ADD_OPTION, "target-env", NULL},
@@ -42,7 +61,9 @@ static const Flag compile_flags[] = {
 };
 
 static const Flag convert_flags[] = {
-    {"--to", "FORMAT", "dxil, spirv, spirv-asm, msl, hlsl, glsl, essl or reflection (by OUT's extension)", SET_TARGET, NULL, NULL},
+    {"--to", "FORMAT",
+     "dxil, spirv, spirv-asm, msl, hlsl, glsl, essl or reflection (by OUT's extension)", SET_TARGET,
+     NULL, NULL},
     {"-O", NULL, "optimize the SPIR-V for speed", ADD_OPTION, "spirv-opt", "-O"},
     {"-Os", NULL, "optimize the SPIR-V for size", ADD_OPTION, "spirv-opt", "-Os"},
     SHARED_FLAGS,
@@ -79,9 +100,10 @@ static void finish(Command *command, scd_result *const *results)
              report_write_file(report, plan->depfile, buffer_bytes(&depfile));
     for (size_t i = 0; ok && i < plan->extra_names.count; i++) {
         Bytes extra = output_bytes(results[0], plan->extra_names.items[i]);
-        ok = extra.data ? report_write_file(report, plan->extra_paths.items[i], extra)
-                        : report_error(report, EXIT_COMPILE_ERROR, "the compiler gave no '%s' output",
-                                       plan->extra_names.items[i]);
+        ok = extra.data
+                 ? report_write_file(report, plan->extra_paths.items[i], extra)
+                 : report_error(report, EXIT_COMPILE_ERROR, "the compiler gave no '%s' output",
+                                plan->extra_names.items[i]);
     }
     /* Last, so that a build tool never takes a half-done command for a finished one. */
     if (ok)
@@ -96,7 +118,8 @@ static void add_extra_output(Command *command, Bytes name, const char *path)
     string_list_adopt(&plan->extra_names, bytes_to_string(name));
     string_list_add(&plan->extra_paths, path);
     string_list_add(&command->outputs, path);
-    scd_request_add_output(command->requests[0], plan->extra_names.items[plan->extra_names.count - 1]);
+    scd_request_add_output(command->requests[0],
+                           plan->extra_names.items[plan->extra_names.count - 1]);
 }
 
 static void apply(Command *command, const Flag *flag, const char *value)
@@ -136,12 +159,15 @@ static void apply(Command *command, const Flag *flag, const char *value)
         scd_request_add_include_dir(request, value);
         break;
     case ADD_OPTION:
-        scd_request_add_option(request, flag->option, flag->option_value ? flag->option_value : value);
+        scd_request_add_option(request, flag->option,
+                               flag->option_value ? flag->option_value : value);
         break;
     case NO_CACHE:
     case VERIFY:
     case EXPLAIN:
-        scd_request_add_flags(request, flag->action == NO_CACHE ? SCD_NO_CACHE : flag->action == VERIFY ? SCD_VERIFY : SCD_EXPLAIN);
+        scd_request_add_flags(request, flag->action == NO_CACHE ? SCD_NO_CACHE
+                                       : flag->action == VERIFY ? SCD_VERIFY
+                                                                : SCD_EXPLAIN);
         break;
     }
 }
@@ -159,7 +185,8 @@ static const char *option_kind(const cJSON *description, const char *name)
 }
 
 /* Only the daemon knows whether a pass's option takes the next word as its value. */
-static void add_pass_option(scd_client *client, FlagReader *reader, const char *word, scd_request *request)
+static void add_pass_option(scd_client *client, FlagReader *reader, const char *word,
+                            scd_request *request)
 {
     const cJSON *description = word[1] == '-' ? described_passes(client, reader->report) : NULL;
     const char *equals = strchr(word, '=');
@@ -185,7 +212,8 @@ static bool read_standard_input(scd_request *request, Report *report)
 
     request->has_source = true;
     string_replace(&request->fields.path, "<stdin>");
-    return !error || report_error(report, EXIT_COMPILE_ERROR, "cannot read standard input: %s", strerror(error));
+    return !error || report_error(report, EXIT_COMPILE_ERROR, "cannot read standard input: %s",
+                                  strerror(error));
 }
 
 static bool complete(Command *command, Format usual_target)
@@ -229,7 +257,8 @@ static void parse(scd_client *client, FlagReader *reader, Format usual_target, C
         else if (kind == WORD_UNKNOWN)
             add_pass_option(client, reader, value, request);
         else if (request->fields.path[0])
-            report_error(reader->report, EXIT_USAGE, "a second input, '%s'; `batch` takes many", value);
+            report_error(reader->report, EXIT_USAGE, "a second input, '%s'; `batch` takes many",
+                         value);
         else
             string_replace(&request->fields.path, value);
     }

@@ -34,7 +34,8 @@ WordKind flags_next(FlagReader *reader, const Flag **flag, const char **value)
 {
     const StringList *words = reader->words;
 
-    if (!reader->flags_ended && reader->next < words->count && strcmp(words->items[reader->next], "--") == 0) {
+    if (!reader->flags_ended && reader->next < words->count &&
+        strcmp(words->items[reader->next], "--") == 0) {
         reader->flags_ended = true;
         reader->next++;
     }
@@ -70,7 +71,8 @@ bool flags_refuse(const FlagReader *reader, const char *word)
     for (const Flag *flag = reader->flags; flag->name; flag++)
         nearest_offer(&nearest, flag->name);
     nearest_offer(&nearest, "--help");
-    return report_error(reader->report, EXIT_USAGE, "unknown option '%s'; did you mean '%s'?", word, nearest.best);
+    return report_error(reader->report, EXIT_USAGE, "unknown option '%s'; did you mean '%s'?", word,
+                        nearest.best);
 }
 
 bool flags_read_simple(FlagReader *reader, unsigned *actions, const char **operand)

@@ -22,7 +22,7 @@ typedef struct {
 } FlagReader;
 
 typedef enum {
-    WORD_END,     /* also after --help or an error, which are then in the report */
+    WORD_END, /* also after --help or an error, which are then in the report */
     WORD_FLAG,
     WORD_OPERAND,
     WORD_UNKNOWN, /* the value is the word; the caller may take it, or call flags_refuse */

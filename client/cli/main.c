@@ -8,12 +8,14 @@
 
 static void describe(Buffer *text)
 {
-    buffer_append_string(text, "Usage: shaderc-cli COMMAND [ARGUMENTS]\n"
-                               "Compiles shaders through the shadercd daemon, and starts it if need be.\n\n");
+    buffer_append_string(
+        text, "Usage: shaderc-cli COMMAND [ARGUMENTS]\n"
+              "Compiles shaders through the shadercd daemon, and starts it if need be.\n\n");
     for (const Subcommand *each = subcommands; each->name; each++)
         buffer_printf(text, "  %-9s %s\n", each->name, each->summary);
-    buffer_append_string(text, "\nEach command has --help. Exit status: 0 done, 1 compile error, 2 usage,\n"
-                               "3 crash or limit, 4 no daemon.\n");
+    buffer_append_string(
+        text, "\nEach command has --help. Exit status: 0 done, 1 compile error, 2 usage,\n"
+              "3 crash or limit, 4 no daemon.\n");
 }
 
 /* Sets *first to the index of the command's first argument. NULL when the report is the answer. */
@@ -28,7 +30,8 @@ static const Subcommand *choose(int count, char **words, int *first, Report *rep
     if (count < 2) {
         describe(&report->err);
         report_raise(report, EXIT_USAGE);
-    } else if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 || strcmp(words[1], "help") == 0) {
+    } else if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 ||
+               strcmp(words[1], "help") == 0) {
         describe(&report->out);
     } else if (strcmp(words[1], "--version") == 0) {
         buffer_printf(&report->out, "shaderc-cli %s (build %s)\n", build_version, build_id);

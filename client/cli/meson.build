@@ -5,6 +5,8 @@ cli_sources = files(
   'command.c',
   'compile.c',
   'depfile.c',
+  'dxc.c',
+  'dxc_output.c',
   'flags.c',
   'glslc.c',
   'glslc_limits.c',

@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "client/cli/flags.h"
+#include "client/cli/pass_version.h"
 #include "client/cli/subcommands.h"
 #include "protocol/frame.h"
 
-enum { AS_JSON = 1 };
+enum {
+    AS_JSON = 1
+};
 
 static const Flag json_flags[] = {{"--json", NULL, "print JSON", AS_JSON, NULL, NULL}, {0}};
 
@@ -39,15 +42,17 @@ static void render_status(const cJSON *status, Buffer *text)
     const cJSON *jobs = member(status, "jobs"), *job;
 
     buffer_printf(text, "shadercd %s, pid %.0f, up %.0f s, at %s\n", text_of(status, "version"),
-                  number(status, "pid"), number(status, "uptime_seconds"), text_of(status, "socket"));
+                  number(status, "pid"), number(status, "uptime_seconds"),
+                  text_of(status, "socket"));
     buffer_printf(text, "%.0f workers, %.0f warm templates, %.0f connections, sandbox %s\n",
-                  number(status, "workers"), number(status, "templates"), number(status, "connections"),
-                  json_flag(status, "sandbox") ? "on" : "OFF");
+                  number(status, "workers"), number(status, "templates"),
+                  number(status, "connections"), json_flag(status, "sandbox") ? "on" : "OFF");
     buffer_printf(text, "jobs: %.0f compiled, %.0f reused, %.0f failed, %.0f waiting\n",
-                  number(jobs, "compiled"), number(jobs, "reused"), number(jobs, "failed"), number(jobs, "waiting"));
+                  number(jobs, "compiled"), number(jobs, "reused"), number(jobs, "failed"),
+                  number(jobs, "waiting"));
     cJSON_ArrayForEach (job, member(status, "running")) {
-        buffer_printf(text, "  %7.1f s  user %.0f  pid %.0f  ", number(job, "seconds"), number(job, "user"),
-                      number(job, "client_pid"));
+        buffer_printf(text, "  %7.1f s  user %.0f  pid %.0f  ", number(job, "seconds"),
+                      number(job, "user"), number(job, "client_pid"));
         append_printable(text, text_of(job, "path"));
         buffer_append_string(text, "\n");
     }
@@ -58,13 +63,17 @@ static void render_passes(const cJSON *answer, Buffer *text)
     const cJSON *pass, *option;
 
     cJSON_ArrayForEach (pass, member(answer, "passes")) {
-        buffer_printf(text, "%s (%s to %s): %s\n  %s\n", text_of(pass, "name"), text_of(pass, "from"),
-                      text_of(pass, "to"), text_of(pass, "summary"), text_of(pass, "version"));
+        buffer_printf(text, "%s (%s to %s): %s\n  %s\n", text_of(pass, "name"),
+                      text_of(pass, "from"), text_of(pass, "to"), text_of(pass, "summary"),
+                      text_of(pass, "version"));
         cJSON_ArrayForEach (option, member(pass, "options")) {
             bool is_flag = strcmp(text_of(option, "kind"), "flag") == 0;
             const char *choices = json_string(option, "choices");
             buffer_printf(text, "    --%s%s%s: %s\n", text_of(option, "name"), is_flag ? "" : " ",
-                          is_flag ? "" : choices ? choices : "VALUE", text_of(option, "help"));
+                          is_flag   ? ""
+                          : choices ? choices
+                                    : "VALUE",
+                          text_of(option, "help"));
         }
         if (json_string(pass, "outputs"))
             buffer_printf(text, "    more outputs: %s\n", json_string(pass, "outputs"));
@@ -78,7 +87,8 @@ static void render_cache(const cJSON *cache, Buffer *text)
     if (!json_flag(cache, "enabled"))
         buffer_append_string(text, "the cache is off\n");
     else if (!json_flag(cache, "usable"))
-        buffer_printf(text, "the cache in %s cannot be opened, so every job is compiled\n", text_of(cache, "directory"));
+        buffer_printf(text, "the cache in %s cannot be opened, so every job is compiled\n",
+                      text_of(cache, "directory"));
     else
         buffer_printf(text, "%.0f entries, %.1f of %.0f MiB, in %s\n", number(cache, "entries"),
                       number(cache, "bytes") / mebibyte, number(cache, "limit_bytes") / mebibyte,
@@ -91,7 +101,8 @@ static void render_stop(const cJSON *answer, Buffer *text)
         buffer_append_string(text, "no daemon was running\n");
 }
 
-static void ask(scd_client *client, const char *command, Renderer *render, bool as_json, Report *report)
+static void ask(scd_client *client, const char *command, Renderer *render, bool as_json,
+                Report *report)
 {
     cJSON *answer = ask_daemon(client, command, report);
 
@@ -124,31 +135,38 @@ static int run_plain(scd_client *client, FlagReader reader, const char *command,
 
 int status_main(scd_client *client, const StringList *arguments)
 {
-    const char *usage = "Usage: shaderc-cli status [--json]\nShows the daemon's counters and its running jobs.";
+    const char *usage =
+        "Usage: shaderc-cli status [--json]\nShows the daemon's counters and its running jobs.";
 
-    return run_plain(client, (FlagReader){.usage = usage, .flags = json_flags, .words = arguments}, "status", render_status);
+    return run_plain(client, (FlagReader){.usage = usage, .flags = json_flags, .words = arguments},
+                     "status", render_status);
 }
 
 int passes_main(scd_client *client, const StringList *arguments)
 {
-    const char *usage = "Usage: shaderc-cli passes [--json]\nLists the passes, with their compilers' versions and their options.";
+    const char *usage = "Usage: shaderc-cli passes [--json]\nLists the passes, with their "
+                        "compilers' versions and their options.";
 
-    return run_plain(client, (FlagReader){.usage = usage, .flags = json_flags, .words = arguments}, "passes", render_passes);
+    return run_plain(client, (FlagReader){.usage = usage, .flags = json_flags, .words = arguments},
+                     "passes", render_passes);
 }
 
 int stop_main(scd_client *client, const StringList *arguments)
 {
     static const Flag none[] = {{0}};
-    const char *usage = "Usage: shaderc-cli stop\nStops the daemon, and waits until its running jobs have finished.";
+    const char *usage = "Usage: shaderc-cli stop\nStops the daemon, and waits until its running "
+                        "jobs have finished.";
 
-    return run_plain(client, (FlagReader){.usage = usage, .flags = none, .words = arguments}, "stop", render_stop);
+    return run_plain(client, (FlagReader){.usage = usage, .flags = none, .words = arguments},
+                     "stop", render_stop);
 }
 
 int cache_main(scd_client *client, const StringList *arguments)
 {
     Report report = {0};
     FlagReader reader = {
-        .usage = "Usage: shaderc-cli cache stats|clear [--json]\nShows the cache's size, or empties it.",
+        .usage =
+            "Usage: shaderc-cli cache stats|clear [--json]\nShows the cache's size, or empties it.",
         .flags = json_flags,
         .words = arguments,
         .report = &report,

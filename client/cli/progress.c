@@ -7,7 +7,9 @@
 #include "support/clock.h"
 #include "support/locations.h"
 
-enum { REDRAW_MICROSECONDS = 50000 };
+enum {
+    REDRAW_MICROSECONDS = 50000
+};
 
 Progress progress_start(size_t total)
 {

@@ -10,7 +10,10 @@
 #include "client/request.h"
 #include "support/clock.h"
 
-enum { WINDOW = 1024, STARTED_PER_TURN = 32 };
+enum {
+    WINDOW = 1024,
+    STARTED_PER_TURN = 32
+};
 
 typedef struct Entry Entry;
 
@@ -62,11 +65,13 @@ static void entry_free(Entry *entry)
 }
 
 /* Returns the earlier command whose output at this path the snapshot may lack, or NULL. */
-static Writer *unseen_writer(const Runner *runner, const Entry *entry, const char *path, size_t snapshot_at)
+static Writer *unseen_writer(const Runner *runner, const Entry *entry, const char *path,
+                             size_t snapshot_at)
 {
     Writer *writer = writers_find(&runner->writers, path);
 
-    return writer && writer->number < entry->number && (!writer->written_at || writer->written_at > snapshot_at)
+    return writer && writer->number < entry->number &&
+                   (!writer->written_at || writer->written_at > snapshot_at)
                ? writer
                : NULL;
 }
@@ -90,7 +95,8 @@ static void submit(Runner *runner, Entry *entry)
     Command *command = &entry->command;
 
     for (size_t i = 0; i < command->request_count; i++) {
-        Writer *writer = unseen_writer(runner, entry, command->requests[i]->fields.path, runner->snapshot_at);
+        Writer *writer =
+            unseen_writer(runner, entry, command->requests[i]->fields.path, runner->snapshot_at);
         if (writer && !catch_up_with(runner, entry, writer))
             return;
     }
@@ -98,7 +104,8 @@ static void submit(Runner *runner, Entry *entry)
     entry->pending = command->request_count;
     for (size_t i = 0; i < command->request_count; i++) {
         scd_request_add_flags(command->requests[i], runner->feed->flags);
-        entry->tickets[i] = (Ticket){entry, scd_submit(runner->client, command->requests[i], &entry->tickets[i])};
+        entry->tickets[i] =
+            (Ticket){entry, scd_submit(runner->client, command->requests[i], &entry->tickets[i])};
     }
 }
 
@@ -147,7 +154,8 @@ static Writer *find_early_read(const Runner *runner, const Entry *entry)
         const StringList *lists[] = {&entry->results[i]->reads, &entry->results[i]->misses};
         for (size_t list = 0; list < COUNT_OF(lists); list++) {
             for (size_t k = 0; k < lists[list]->count; k++) {
-                Writer *writer = unseen_writer(runner, entry, lists[list]->items[k], entry->snapshot_at);
+                Writer *writer =
+                    unseen_writer(runner, entry, lists[list]->items[k], entry->snapshot_at);
                 if (writer)
                     return writer;
             }
@@ -224,7 +232,8 @@ static bool fill_window(Runner *runner)
     for (Entry *entry; (entry = list_pop(&runner->unblocked));)
         submit(runner, entry);
     for (int i = 0; i < STARTED_PER_TURN; i++) {
-        if (runner->held ? runner->window.count > 0 : runner->feed_ended || runner->window.count >= WINDOW)
+        if (runner->held ? runner->window.count > 0
+                         : runner->feed_ended || runner->window.count >= WINDOW)
             return false;
         Entry *entry = runner->held ? runner->held : next_entry(runner);
         runner->held = entry && !runner->held && rewrites_a_file(runner, entry) ? entry : NULL;
@@ -266,7 +275,8 @@ Tally runner_run(scd_client *client, const Feed *feed)
         if (result)
             take_result(&runner, result);
         else if (!has_more)
-            poll(&(struct pollfd){scd_client_descriptor(client), scd_client_events(client), 0}, 1, 200);
+            poll(&(struct pollfd){scd_client_descriptor(client), scd_client_events(client), 0}, 1,
+                 200);
     }
     if (interrupt_happened())
         cancel_all(&runner);
@@ -283,8 +293,9 @@ void tally_print(const Tally *tally)
     size_t total = tally->compiled + tally->reused + tally->failed;
 
     fprintf(stderr, "%s%zu job%s: %zu compiled, %zu reused, %zu failed in %.2f s\n",
-            tally->exit_code == EXIT_INTERRUPTED ? "interrupted after " : "", total, total == 1 ? "" : "s",
-            tally->compiled, tally->reused, tally->failed, (double)tally->microseconds / 1e6);
+            tally->exit_code == EXIT_INTERRUPTED ? "interrupted after " : "", total,
+            total == 1 ? "" : "s", tally->compiled, tally->reused, tally->failed,
+            (double)tally->microseconds / 1e6);
 }
 
 int runner_run_alone(scd_client *client, Command *command)

@@ -8,6 +8,7 @@ const Subcommand subcommands[] = {
     {"compile", "Compile GLSL or HLSL", compile_parse, NULL},
     {"convert", "Convert SPIR-V, DXBC or DXIL", convert_parse, NULL},
     {"glslc", "Take glslc's own command line", glslc_parse, NULL},
+    {"dxc", "Take dxc's own command line", dxc_parse, NULL},
     {"batch", "Run a file of such commands over one connection", NULL, batch_main},
     {"status", "Show what the daemon is doing", NULL, status_main},
     {"passes", "List the passes, their compilers and their options", NULL, passes_main},
@@ -25,6 +26,7 @@ const Subcommand *subcommand_find(const char *name, Report *report)
             return each;
     for (const Subcommand *each = subcommands; each->name; each++)
         nearest_offer(&nearest, each->name);
-    report_error(report, EXIT_USAGE, "unknown command '%s'; did you mean '%s'?", name, nearest.best);
+    report_error(report, EXIT_USAGE, "unknown command '%s'; did you mean '%s'?", name,
+                 nearest.best);
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* Which command of a run writes which file, so that one that reads the file can wait for it. Commands
- * are known by their number in the run. */
+/* Which command of a run writes which file, so that one that reads the file can wait for it.
+ * Commands are known by their number in the run. */
 #pragma once
 
 #include "support/list.h"

@@ -11,7 +11,11 @@
 #include "support/clock.h"
 #include "support/file.h"
 
-enum { BUSY_MILLISECONDS = 1000, REOPEN_MICROSECONDS = 1000000, MOST_UNWRITTEN_USES = 8192 };
+enum {
+    BUSY_MILLISECONDS = 1000,
+    REOPEN_MICROSECONDS = 1000000,
+    MOST_UNWRITTEN_USES = 8192
+};
 
 /* Values stand apart, so that noting a use does not rewrite them. Checksums make up for not
  * syncing: after a power cut, what is damaged is found and dropped. */
@@ -25,7 +29,18 @@ static const char schema[] =
     "CREATE TRIGGER IF NOT EXISTS drop_payload AFTER DELETE ON entries"
     "  BEGIN DELETE FROM payloads WHERE id = old.id; END;";
 
-typedef enum { GET, PUT_ENTRY, PUT_PAYLOAD, TOUCH, EVICT, SIZE, COUNT, BEGIN, COMMIT, QUERY_COUNT } Query;
+typedef enum {
+    GET,
+    PUT_ENTRY,
+    PUT_PAYLOAD,
+    TOUCH,
+    EVICT,
+    SIZE,
+    COUNT,
+    BEGIN,
+    COMMIT,
+    QUERY_COUNT
+} Query;
 
 static const char *const queries[QUERY_COUNT] = {
     [GET] = "SELECT checksum, value FROM entries JOIN payloads USING (id) WHERE key = ?",
@@ -80,7 +95,8 @@ static bool succeeded(Database *database, int code)
         database->damaged = true;
     if (code != SQLITE_BUSY && !database->has_warned) {
         database->has_warned = true;
-        log_event("warning", "cache-trouble", "path", database->path, "cause", sqlite3_errstr(code), NULL);
+        log_event("warning", "cache-trouble", "path", database->path, "cause", sqlite3_errstr(code),
+                  NULL);
     }
     return false;
 }
@@ -108,9 +124,10 @@ static bool open_file(Database *database)
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 
     directory_make(database->directory, 0700);
-    bool ok = succeeded(database, sqlite3_open_v2(database->path, &database->sqlite, flags, NULL)) &&
-              succeeded(database, sqlite3_busy_timeout(database->sqlite, BUSY_MILLISECONDS)) &&
-              succeeded(database, sqlite3_exec(database->sqlite, schema, NULL, NULL, NULL));
+    bool ok =
+        succeeded(database, sqlite3_open_v2(database->path, &database->sqlite, flags, NULL)) &&
+        succeeded(database, sqlite3_busy_timeout(database->sqlite, BUSY_MILLISECONDS)) &&
+        succeeded(database, sqlite3_exec(database->sqlite, schema, NULL, NULL, NULL));
     for (Query query = 0; ok && query < QUERY_COUNT; query++)
         ok = succeeded(database, sqlite3_prepare_v2(database->sqlite, queries[query], -1,
                                                     &database->statements[query], NULL));
@@ -190,7 +207,9 @@ bool database_get(Database *database, const Digest *key, Buffer *value)
 
 void database_put(Database *database, const Digest *key, Bytes value)
 {
-    enum { MOST_OVERHEAD = 16384 };
+    enum {
+        MOST_OVERHEAD = 16384
+    };
 
     if (value.size > database->most_bytes / 2 || !begin_writing(database))
         return;
@@ -200,12 +219,17 @@ void database_put(Database *database, const Digest *key, Bytes value)
     sqlite3_bind_blob64(payload, 3, value.data, value.size, SQLITE_STATIC);
     if (execute(database, PUT_ENTRY, NULL))
         execute(database, PUT_PAYLOAD, NULL);
-    database->room -= value.size + MOST_OVERHEAD < database->room ? value.size + MOST_OVERHEAD : database->room;
+    database->room -=
+        value.size + MOST_OVERHEAD < database->room ? value.size + MOST_OVERHEAD : database->room;
 }
 
 static void evict(Database *database)
 {
-    enum { USED, FREE, MOST_ROOM_TRUSTED = 4 << 20 };
+    enum {
+        USED,
+        FREE,
+        MOST_ROOM_TRUSTED = 4 << 20
+    };
     uint64_t size[2] = {0}, target = database->most_bytes / 10 * 9;
 
     if (database->room || !execute(database, SIZE, size))
@@ -226,9 +250,11 @@ void database_flush(Database *database, bool with_uses)
 {
     bool has_puts = database->sqlite && !sqlite3_get_autocommit(database->sqlite);
 
-    if (has_puts || (with_uses && database->use_count) || database->use_count > MOST_UNWRITTEN_USES) {
+    if (has_puts || (with_uses && database->use_count) ||
+        database->use_count > MOST_UNWRITTEN_USES) {
         if (begin_writing(database)) {
-            for (const Use *use = database->uses; use < database->uses + database->use_count; use++) {
+            for (const Use *use = database->uses; use < database->uses + database->use_count;
+                 use++) {
                 sqlite3_bind_int64(with_key(database, TOUCH, &use->key), 2, use->time);
                 execute(database, TOUCH, NULL);
             }
@@ -264,7 +290,8 @@ DatabaseUsage database_usage(Database *database)
     uint64_t count[2] = {0}, size[2] = {0};
 
     database_flush(database, false);
-    bool usable = is_open(database) && execute(database, COUNT, count) && execute(database, SIZE, size);
+    bool usable =
+        is_open(database) && execute(database, COUNT, count) && execute(database, SIZE, size);
     return (DatabaseUsage){count[0], size[0], usable};
 }
 

@@ -1,5 +1,5 @@
-/* The cache's SQLite file: keys to checked values, within a size cap. Calls block, and come from one
- * thread. No failure is the caller's concern: a read misses, and a write is dropped. */
+/* The cache's SQLite file: keys to checked values, within a size cap. Calls block, and come from
+ * one thread. No failure is the caller's concern: a read misses, and a write is dropped. */
 #pragma once
 
 #include "daemon/digest.h"

@@ -3,8 +3,15 @@
 #include <string.h>
 
 /* A record is a run of short fingerprints: these three, then a path's and an answer's per file. */
-enum { COMPILER, OPTIONS, DEFINES, SETTING_COUNT };
-enum { PRINT_SIZE = 8 };
+enum {
+    COMPILER,
+    OPTIONS,
+    DEFINES,
+    SETTING_COUNT
+};
+enum {
+    PRINT_SIZE = 8
+};
 
 static Digest defines_digest(const Request *request)
 {

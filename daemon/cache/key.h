@@ -9,10 +9,10 @@ typedef struct {
     const char *group;    /* who may see the result */
     const char *compiler; /* the identity of our build and of every compiler loaded */
     const Request *request;
-    bool resumes;         /* the source is a paused pass's work */
-    File *const *files;   /* the source, then each path that the scan tried, all settled */
+    bool resumes;       /* the source is a paused pass's work */
+    File *const *files; /* the source, then each path that the scan tried, all settled */
     size_t file_count;
-    const ScanKeys *scan; /* NULL where there was none, or it gave up */
+    const ScanKeys *scan;   /* NULL where there was none, or it gave up */
     bool is_self_contained; /* a format with neither includes nor defines */
 } KeyFacts;
 

@@ -5,9 +5,17 @@
 #include "daemon/timer.h"
 #include "support/list.h"
 
-enum { MOST_QUEUED_BYTES = 128 << 20, USE_DELAY_NANOSECONDS = 500000000 };
+enum {
+    MOST_QUEUED_BYTES = 128 << 20,
+    USE_DELAY_NANOSECONDS = 500000000
+};
 
-typedef enum { TASK_GET, TASK_PUT, TASK_MEASURE, TASK_CLEAR } TaskKind;
+typedef enum {
+    TASK_GET,
+    TASK_PUT,
+    TASK_MEASURE,
+    TASK_CLEAR
+} TaskKind;
 
 struct StoreTask {
     Link link;
@@ -22,7 +30,7 @@ struct StoreTask {
 struct Store {
     uv_async_t wake_loop;
     uv_thread_t thread;
-    Database *database; /* the thread's alone */
+    Database *database;  /* the thread's alone */
     size_t queued_bytes; /* the loop's alone */
 
     uv_mutex_t lock; /* over the rest */
@@ -61,14 +69,17 @@ static StoreTask *wait_for_task(Store *store)
 
 static void serve(void *argument)
 {
-    enum { MOST_TASKS_PER_COMMIT = 256 };
+    enum {
+        MOST_TASKS_PER_COMMIT = 256
+    };
     Store *store = argument;
 
     uv_mutex_lock(&store->lock);
     while (!store->closing || store->queued.count) {
         StoreTask *task = wait_for_task(store);
         bool is_idle = !task;
-        for (int count = 1; task; task = count++ < MOST_TASKS_PER_COMMIT ? list_pop(&store->queued) : NULL) {
+        for (int count = 1; task;
+             task = count++ < MOST_TASKS_PER_COMMIT ? list_pop(&store->queued) : NULL) {
             uv_mutex_unlock(&store->lock);
             perform(store->database, task);
             uv_mutex_lock(&store->lock);
@@ -118,7 +129,8 @@ static StoreTask *submit(Store *store, const StoreTask *contents)
     return task;
 }
 
-StoreTask *store_get(Store *store, const Digest *keys, size_t count, StoreCallback *done, void *owner)
+StoreTask *store_get(Store *store, const Digest *keys, size_t count, StoreCallback *done,
+                     void *owner)
 {
     StoreTask task = {.kind = TASK_GET, .key_count = count, .done = done, .owner = owner};
 
@@ -139,7 +151,9 @@ void store_put(Store *store, const Digest *key, Buffer *value)
 
 StoreTask *store_measure(Store *store, bool clear_first, StoreCallback *done, void *owner)
 {
-    return submit(store, &(StoreTask){.kind = clear_first ? TASK_CLEAR : TASK_MEASURE, .done = done, .owner = owner});
+    return submit(store, &(StoreTask){.kind = clear_first ? TASK_CLEAR : TASK_MEASURE,
+                                      .done = done,
+                                      .owner = owner});
 }
 
 void store_abandon(StoreTask *task)

@@ -9,7 +9,9 @@
 typedef struct Store Store;
 typedef struct StoreTask StoreTask;
 
-enum { STORE_MOST_KEYS = 3 };
+enum {
+    STORE_MOST_KEYS = 3
+};
 
 typedef struct {
     bool found;
@@ -26,7 +28,8 @@ Store *store_open(uv_loop_t *loop, const char *directory, uint64_t most_bytes);
 void store_close(Store *store);
 
 /* Answers with the first of the keys that has a value. */
-StoreTask *store_get(Store *store, const Digest *keys, size_t count, StoreCallback *done, void *owner);
+StoreTask *store_get(Store *store, const Digest *keys, size_t count, StoreCallback *done,
+                     void *owner);
 
 /* Takes the value over. It is dropped if the disk has fallen too far behind. */
 void store_put(Store *store, const Digest *key, Buffer *value);

@@ -13,7 +13,8 @@ typedef void ForkerEvent(void *owner, const Control *message, Bytes extra);
 
 /* Makes the socket, and queues `greeting` for the process that is to get *their_end. The caller
  * closes *their_end. NULL, with errno set, when descriptors have run out. */
-Forker *forker_open(uv_loop_t *loop, Bytes greeting, ForkerEvent *event, void *owner, int *their_end);
+Forker *forker_open(uv_loop_t *loop, Bytes greeting, ForkerEvent *event, void *owner,
+                    int *their_end);
 
 /* The descriptors stay the caller's. False when the order could not be sent. */
 bool forker_fork(Forker *forker, uint64_t child, int channel, int standard_error);

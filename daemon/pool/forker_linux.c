@@ -24,14 +24,16 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     (void)events;
     if (status >= 0 && size >= (ssize_t)sizeof message) {
         memcpy(&message, packet, sizeof message);
-        forker->event(forker->owner, &message, bytes_skip((Bytes){packet, (size_t)size}, sizeof message));
+        forker->event(forker->owner, &message,
+                      bytes_skip((Bytes){packet, (size_t)size}, sizeof message));
     } else if (status < 0 || size >= 0 || (errno != EAGAIN && errno != EINTR)) {
         forker->event(forker->owner, NULL, (Bytes){0});
     }
     free(packet);
 }
 
-Forker *forker_open(uv_loop_t *loop, Bytes greeting, ForkerEvent *event, void *owner, int *their_end)
+Forker *forker_open(uv_loop_t *loop, Bytes greeting, ForkerEvent *event, void *owner,
+                    int *their_end)
 {
     int ends[2];
 

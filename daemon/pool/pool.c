@@ -7,7 +7,9 @@
 #include "support/build_id.h"
 #include "support/file.h"
 
-enum { START_SECONDS = 50 };
+enum {
+    START_SECONDS = 50
+};
 
 /* Beside the daemon in a build tree, and in libexec once installed, wherever that has moved. */
 static char *find_worker(void)
@@ -28,7 +30,8 @@ static char *find_worker(void)
 static void watch(Pool *pool, const char *path, size_t toolchain)
 {
     pool->watched = memory_extend(pool->watched, pool->watched_count, sizeof *pool->watched);
-    pool->watched[pool->watched_count++] = (Watched){string_copy(path), file_stamp(path), toolchain};
+    pool->watched[pool->watched_count++] =
+        (Watched){string_copy(path), file_stamp(path), toolchain};
 }
 
 static void fail(Pool *pool, const char *cause)

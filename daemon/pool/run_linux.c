@@ -6,7 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WARM_UP_SECONDS = 120, LAST_WORDS_SIZE = 4096 };
+enum {
+    WARM_UP_SECONDS = 120,
+    LAST_WORDS_SIZE = 4096
+};
 
 static void explain_exit(const Run *run, Result *failure)
 {
@@ -18,19 +21,22 @@ static void explain_exit(const Run *run, Result *failure)
                     strsignal(WTERMSIG(status)));
     else if (WEXITSTATUS(status) == JOB_EXIT_OUT_OF_MEMORY)
         result_fail(failure, STATUS_LIMIT,
-                    "compiler stopped at %u MiB of memory (limits.job_memory_mib)", pool->job_memory_mib);
+                    "compiler stopped at %u MiB of memory (limits.job_memory_mib)",
+                    pool->job_memory_mib);
     else if (WEXITSTATUS(status) == JOB_EXIT_OUT_OF_STACK)
         result_fail(failure, STATUS_CRASHED,
                     "compiler crashed: it overflowed its stack of %u MiB (limits.job_stack_mib)",
                     pool->job_stack_mib);
     else if (WEXITSTATUS(status) == JOB_EXIT_NO_SANDBOX)
-        result_fail(failure, STATUS_CRASHED, "the job was not run: its sandbox could not be set up");
+        result_fail(failure, STATUS_CRASHED,
+                    "the job was not run: its sandbox could not be set up");
     else
         result_fail(failure, STATUS_CRASHED, "compiler crashed (exit status %d, without a result)",
                     WEXITSTATUS(status));
 
-    ssize_t size = pread(run->standard_error, buffer_reserve(&failure->diagnostics, LAST_WORDS_SIZE),
-                         LAST_WORDS_SIZE, 0);
+    ssize_t size =
+        pread(run->standard_error, buffer_reserve(&failure->diagnostics, LAST_WORDS_SIZE),
+              LAST_WORDS_SIZE, 0);
     buffer_commit(&failure->diagnostics, size > 0 ? (size_t)size : 0);
     if (size > 0 && failure->diagnostics.data[size - 1] != '\n')
         buffer_append_string(&failure->diagnostics, "\n");
@@ -53,7 +59,8 @@ static void on_timer(void *owner)
     if (run->process_ended)
         explain_exit(run, &failure);
     else if (!run->template->is_warm)
-        result_fail(&failure, STATUS_CRASHED, "the compiler did not start within %d s", WARM_UP_SECONDS);
+        result_fail(&failure, STATUS_CRASHED, "the compiler did not start within %d s",
+                    WARM_UP_SECONDS);
     else
         result_fail(&failure, STATUS_LIMIT, "compiler stopped after %u s (limits.job_seconds)",
                     run->template->pool->job_seconds);

@@ -66,7 +66,8 @@ static Template *template_fork(Pool *pool, const Request *dialect, const char *k
     *template = (Template){.pool = pool, .dialect = string_copy(key), .number = ++pool->last_child};
     list_append(&pool->templates, &template->link, template);
     if (pool->base && quiet >= 0)
-        template->forker = forker_open(pool->loop, buffer_bytes(&greeting), on_event, template, &channel);
+        template->forker =
+            forker_open(pool->loop, buffer_bytes(&greeting), on_event, template, &channel);
     /* If the order fails, closing the other end shows as the template's death. */
     if (template->forker) {
         forker_fork(pool->base, template->number, channel, quiet);

@@ -27,7 +27,12 @@
 #define GROWTH (64 * MIB)
 #define RETURNED_TO_KERNEL (8 * MIB)
 
-enum { ALIGNMENT = 16, LINEAR_CLASSES = 32, LINEAR_LIMIT = 512, CLASS_COUNT = 160 };
+enum {
+    ALIGNMENT = 16,
+    LINEAR_CLASSES = 32,
+    LINEAR_LIMIT = 512,
+    CLASS_COUNT = 160
+};
 
 typedef struct Block {
     struct Block *next;
@@ -64,7 +69,7 @@ static inline unsigned class_of(size_t size)
 static size_t size_of(unsigned class)
 {
     if (class <= LINEAR_CLASSES)
-        return (size_t)class * ALIGNMENT;
+        return (size_t) class * ALIGNMENT;
     unsigned step = class - LINEAR_CLASSES - 1;
     return (size_t)(5 + step % 4) << (7 + step / 4);
 }
@@ -79,7 +84,8 @@ static void map_up_to(uintptr_t end)
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
 
     if (!heap.page_classes) {
-        heap.page_classes = mmap(address(HEAP_START), HEAP_SPAN / PAGE, PROT_READ | PROT_WRITE, flags, -1, 0);
+        heap.page_classes =
+            mmap(address(HEAP_START), HEAP_SPAN / PAGE, PROT_READ | PROT_WRITE, flags, -1, 0);
         heap.top = heap.floor = heap.mapped_end = HEAP_START + HEAP_SPAN / PAGE;
         if (heap.page_classes == MAP_FAILED)
             run_out();
@@ -256,8 +262,11 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* C++'s new and delete, by their mangled names, to spare the compilers a call on each. */
-#define CXX_NEW(name) EXPORTED void *name(size_t size) __attribute__((alias("malloc"), malloc, nothrow, leaf, alloc_size(1)))
-#define CXX_DELETE(name) EXPORTED void name(void *block) __attribute__((alias("free"), nothrow, leaf))
+#define CXX_NEW(name)                                                                              \
+    EXPORTED void *name(size_t size)                                                               \
+        __attribute__((alias("malloc"), malloc, nothrow, leaf, alloc_size(1)))
+#define CXX_DELETE(name)                                                                           \
+    EXPORTED void name(void *block) __attribute__((alias("free"), nothrow, leaf))
 CXX_NEW(_Znwm);
 CXX_NEW(_Znam);
 CXX_DELETE(_ZdlPv);

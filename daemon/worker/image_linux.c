@@ -35,8 +35,8 @@ static int visit_object(struct dl_phdr_info *object, size_t info_size, void *dat
     return 0;
 }
 
-__attribute__((no_sanitize("address", "undefined")))
-static void hash_segment(char *start, size_t size, bool executable, void *context)
+__attribute__((no_sanitize("address", "undefined"))) static void
+hash_segment(char *start, size_t size, bool executable, void *context)
 {
     XXH128_hash_t *hash = context;
     uint64_t words[8192];
@@ -44,7 +44,8 @@ static void hash_segment(char *start, size_t size, bool executable, void *contex
     (void)executable;
     /* Copied by hand, because AddressSanitizer takes a read across constants for an overflow. */
     for (size_t done = 0, step; done < size; done += step) {
-        step = size - done < sizeof words - sizeof *hash ? size - done : sizeof words - sizeof *hash;
+        step =
+            size - done < sizeof words - sizeof *hash ? size - done : sizeof words - sizeof *hash;
         const volatile uint64_t *from = (const volatile uint64_t *)(void *)(start + done);
         words[0] = hash->low64;
         words[1] = hash->high64;
@@ -71,7 +72,8 @@ static void pin_segment(char *start, size_t size, bool executable, void *context
     start -= lead;
     size = (size + lead + page - 1) / page * page;
 
-    char *space = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *space =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (space == MAP_FAILED)
         return;
     /* Huge pages survive the move only if both places lie alike within one. */

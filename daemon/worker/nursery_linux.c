@@ -111,7 +111,8 @@ static bool fork_child(Brood *brood, uint64_t number, int signals, const int des
 
 void nursery_serve(void)
 {
-    Brood *brood = mmap(NULL, sizeof *brood, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    Brood *brood =
+        mmap(NULL, sizeof *brood, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     sigset_t child_signal;
 
     sigemptyset(&child_signal);

@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,20 +26,19 @@
 #endif
 
 static const int allowed_calls[] = {
-    SYS_read,   SYS_write,  SYS_exit_group, SYS_mmap,  SYS_munmap,       SYS_madvise,
-    SYS_futex,  SYS_close,  SYS_lseek,      SYS_fstat, SYS_memfd_create, SYS_clock_gettime,
-    SYS_getpid, SYS_gettid, SYS_rt_sigprocmask, SYS_rt_sigaction, SYS_rt_sigreturn, SYS_sigaltstack,
+    SYS_read,         SYS_write,         SYS_exit_group,  SYS_mmap,   SYS_munmap,
+    SYS_madvise,      SYS_futex,         SYS_close,       SYS_lseek,  SYS_fstat,
+    SYS_memfd_create, SYS_clock_gettime, SYS_getpid,      SYS_gettid, SYS_rt_sigprocmask,
+    SYS_rt_sigaction, SYS_rt_sigreturn,  SYS_sigaltstack,
 };
 
-/* libc's own goes through newfstatat, which could as well look at any path. */
-__attribute__((visibility("default"))) int
-fstat(int descriptor, struct stat *status) /* NOLINT(readability-inconsistent-*) */
-{
-    return (int)syscall(SYS_fstat, descriptor, status);
-}
+/* Stands in for libc's fstat, which goes through newfstatat, a call that can look at any path. */
+__attribute__((visibility("default"))) int plain_fstat(int descriptor,
+                                                       void *status) __asm__("fstat");
+__attribute__((visibility("default"), alias("fstat"))) int
+plain_fstat64(int descriptor, void *status) __asm__("fstat64");
 
-__attribute__((visibility("default"))) int
-fstat64(int descriptor, struct stat64 *status) /* NOLINT(readability-inconsistent-*) */
+int plain_fstat(int descriptor, void *status)
 {
     return (int)syscall(SYS_fstat, descriptor, status);
 }
@@ -88,7 +86,7 @@ int sandbox_confine_template(void)
 int sandbox_confine_job(void)
 {
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define IF_EQUAL(value, skip_if_so, skip_if_not) \
+#define IF_EQUAL(value, skip_if_so, skip_if_not)                                                   \
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(value), (uint8_t)(skip_if_so), skip_if_not)
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
     const struct sock_filter head[] = {
@@ -99,10 +97,8 @@ int sandbox_confine_job(void)
     };
     /* abort() signals the process itself. */
     const struct sock_filter tail[] = {
-        IF_EQUAL(SYS_tgkill, 0, 2),
-        LOAD(args[0]),
-        IF_EQUAL(getpid(), 1, 0),
-        RETURN(SECCOMP_RET_ERRNO | EPERM),
+        IF_EQUAL(SYS_tgkill, 0, 2), LOAD(args[0]),
+        IF_EQUAL(getpid(), 1, 0),   RETURN(SECCOMP_RET_ERRNO | EPERM),
         RETURN(SECCOMP_RET_ALLOW),
     };
     struct sock_filter filter[COUNT_OF(head) + COUNT_OF(allowed_calls) + COUNT_OF(tail)];

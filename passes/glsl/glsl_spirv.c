@@ -9,7 +9,9 @@
 #include "support/file.h"
 
 /* Below this, optimizing costs less than a second job would. */
-enum { SMALLEST_MODULE_TO_PAUSE = 16 * 1024 };
+enum {
+    SMALLEST_MODULE_TO_PAUSE = 16 * 1024
+};
 
 static shaderc_optimization_level optimization_level(const Request *request)
 {
@@ -34,7 +36,7 @@ static shaderc_compilation_result_t call_shaderc(const Shaderc *shaderc, const R
                                                  Bytes source, shaderc_compile_options_t options)
 {
     const char *entry = request_option(request, "entry");
-    __typeof__(shaderc->compile_into_spv) compile = shaderc->compile_into_spv;
+    __typeof__(shaderc_compile_into_spv) *compile = shaderc->compile_into_spv;
 
     if (glsl_option_is(request, "language", "spirv-asm"))
         return shaderc->assemble_into_spv(shaderc->compiler, source.data, source.size, NULL);
@@ -61,7 +63,8 @@ static void explain_missing_stage(const char *path, Buffer *diagnostics)
                                           "is from standard input \"-\"\n");
     else
         buffer_printf(diagnostics,
-                      "glslc: error: '%s': file not recognized: File format not recognized\n", path);
+                      "glslc: error: '%s': file not recognized: File format not recognized\n",
+                      path);
 }
 
 static bool take_answer(const Shaderc *shaderc, shaderc_compilation_result_t answer,
@@ -76,8 +79,9 @@ static bool take_answer(const Shaderc *shaderc, shaderc_compilation_result_t ans
     else
         buffer_append_string(&result->diagnostics, shaderc->result_get_error_message(answer));
     if (status == shaderc_compilation_status_success)
-        result_set_output(result, OUTPUT_OBJECT,
-                          (Bytes){shaderc->result_get_bytes(answer), shaderc->result_get_length(answer)});
+        result_set_output(
+            result, OUTPUT_OBJECT,
+            (Bytes){shaderc->result_get_bytes(answer), shaderc->result_get_length(answer)});
     else
         result->status = STATUS_COMPILE_ERROR;
     shaderc->result_release(answer);
@@ -132,8 +136,8 @@ static bool compile(const PassContext *context, Bytes source, Result *result)
 
     /* Only the shaderc that is linked in shares its optimizer with us. */
     shaderc_optimization_level level = optimization_level(request);
-    bool optimize_apart =
-        context->may_pause && level && !shaderc->path && reads_glsl(request) && emits_spirv(request);
+    bool optimize_apart = context->may_pause && level && !shaderc->path && reads_glsl(request) &&
+                          emits_spirv(request);
     shaderc_compile_options_t options = shaderc->compile_options_initialize();
     Includes includes = {.context = context};
     bool ok = glsl_options_apply(shaderc, request, options, result);
@@ -142,8 +146,9 @@ static bool compile(const PassContext *context, Bytes source, Result *result)
         includes_attach(&includes, shaderc, options);
         if (!optimize_apart)
             shaderc->compile_options_set_optimization_level(options, level);
-        ok = take_answer(shaderc, call_shaderc(shaderc, request, bytes_without_bom(source), options),
-                         request->path, result);
+        ok =
+            take_answer(shaderc, call_shaderc(shaderc, request, bytes_without_bom(source), options),
+                        request->path, result);
     }
     shaderc->compile_options_release(options);
     return ok && (!optimize_apart || finish_optimizing(context, result));

@@ -7,7 +7,7 @@
 #include "passes/glsl/limits.h"
 #include "support/file.h"
 
-#define STAGE_NAMES \
+#define STAGE_NAMES                                                                                \
     "vertex|fragment|compute|geometry|tesscontrol|tesseval|task|mesh|rgen|rahit|rchit|rmiss|rint|" \
     "rcall|vert|frag|comp|geom|tesc|tese"
 
@@ -47,8 +47,10 @@ typedef struct {
     shaderc_shader_kind forced, by_default;
 } Stage;
 
-#define STAGE(name, extension, kind) \
-    {name, extension, shaderc_glsl_##kind##_shader, shaderc_glsl_default_##kind##_shader}
+#define STAGE(name, extension, kind)                                                               \
+    {                                                                                              \
+        name, extension, shaderc_glsl_##kind##_shader, shaderc_glsl_default_##kind##_shader        \
+    }
 
 static const Stage stages[] = {
     STAGE("vertex", "vert", vertex),
@@ -212,7 +214,8 @@ static bool apply_register(const Shaderc *shaderc, shaderc_compile_options_t opt
         shaderc->compile_options_set_hlsl_register_set_and_binding_for_stage(
             options, stage->forced, item[1], item[2], item[3]);
     else if (words.count == 3)
-        shaderc->compile_options_set_hlsl_register_set_and_binding(options, item[0], item[1], item[2]);
+        shaderc->compile_options_set_hlsl_register_set_and_binding(options, item[0], item[1],
+                                                                   item[2]);
     return stage || words.count == 3;
 }
 

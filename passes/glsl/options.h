@@ -1,9 +1,8 @@
 /* The options of the GLSL pass, and how they reach shaderc. */
 #pragma once
 
-#include <spirv-tools/libspirv.h>
-
 #include "passes/glsl/toolchain.h"
+#include "passes/spirv/libspirv.h"
 
 extern const PassOption glsl_options[];
 
