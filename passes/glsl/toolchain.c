@@ -1,9 +1,11 @@
 #include "passes/glsl/toolchain.h"
 
 #include <dlfcn.h>
+#include <glslang/build_info.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "passes/spirv/libspirv.h"
 #include "support/locations.h"
 
 #define LIBRARY_NAME "libshaderc_shared.so"
@@ -102,7 +104,9 @@ char *shaderc_toolchain_version(void)
         else if (each->path)
             buffer_printf(&text, "shaderc at %s", each->path);
         else
-            buffer_append_string(&text, "shaderc " LINKED_SHADERC_VERSION);
+            buffer_printf(&text, "shaderc %s, spirv-tools %s, glslang %d.%d.%d",
+                          LINKED_SHADERC_VERSION, spvSoftwareVersionString(), GLSLANG_VERSION_MAJOR,
+                          GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);
     }
     return buffer_take_string(&text);
 }
