@@ -8,6 +8,8 @@ foreach name : ['scan']
   )
 endforeach
 
+subdir('bench')
+
 test(
   'end-to-end',
   find_program('pytest-3', 'pytest'),

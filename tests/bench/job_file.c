@@ -1,0 +1,62 @@
+#include "tests/bench/job_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "support/file.h"
+
+void job_give_up(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    _exit(2);
+}
+
+Job *job_file_read(const char *path, size_t *count)
+{
+    static Buffer text;
+    static Job *jobs;
+    int error = file_read(path, SIZE_MAX, &text);
+
+    if (error)
+        job_give_up("%s: %s", path, strerror(error));
+    *count = 0;
+    for (char *rest = text.data, *line; (line = strsep(&rest, "\n")) && *line;) {
+        Job job = {0};
+
+        do {
+            job.fields = memory_extend(job.fields, job.count, sizeof *job.fields);
+        } while ((job.fields[job.count] = strsep(&line, "\t")) && ++job.count);
+        jobs = memory_extend(jobs, *count, sizeof *jobs);
+        jobs[(*count)++] = job;
+    }
+    return jobs;
+}
+
+size_t job_parallelism(const char *text)
+{
+    long count = strtol(text, NULL, 10);
+
+    if (count < 1)
+        job_give_up("'%s' is not a number of jobs to run at once", text);
+    return (size_t)count;
+}
+
+/* Plainly, as the compilers' own programs do: a peer should not pay for a rename. */
+void job_write_output(const Job *job, Bytes contents)
+{
+    const char *path = job->fields[FIELD_OUTPUT];
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    int error = descriptor < 0 ? errno : file_write_descriptor(descriptor, contents);
+
+    if (error)
+        job_give_up("%s: %s", path, strerror(error));
+    close(descriptor);
+}

@@ -1,0 +1,16 @@
+job_file = declare_dependency(
+  link_with: static_library('job_file', 'job_file.c', dependencies: support),
+  dependencies: support,
+)
+pool = declare_dependency(sources: 'pool.c', dependencies: [job_file, dependency('threads')])
+
+executable('launch', 'launch.c', dependencies: job_file)
+executable('pool-shaderc', 'pool_shaderc.c', dependencies: [pool, compilers], link_language: 'cpp')
+executable('pool-dxc', 'pool_dxc.c', '../../passes/dxc/com.c', dependencies: [pool, dependency('dl')])
+executable(
+  'library',
+  'library.c',
+  include_directories: client_headers,
+  link_with: client_library,
+  dependencies: job_file,
+)
