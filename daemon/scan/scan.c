@@ -198,6 +198,7 @@ static File *add_file(Scan *scan, char *path)
     *file = (File){.path = path, .number = scan->file_count, .once = NAME_NONE};
     scan->files = memory_extend(scan->files, scan->file_count, sizeof(File *));
     scan->files[scan->file_count++] = file;
+    scan->is_waiting = true;
     return file;
 }
 
@@ -241,8 +242,8 @@ static void enter_include(Scan *scan, const Cursor *includer, File *file)
     }
 }
 
-/* Makes one attempt; true when it needs a file first. */
-static bool walk_include(Scan *scan, Cursor *cursor)
+/* Makes one attempt, unless it must ask for the file first. */
+static void walk_include(Scan *scan, Cursor *cursor)
 {
     Bytes name = outline_operand(cursor->file->outline, item_at(cursor));
     char *path = search_candidate(scan, name, cursor->attempt);
@@ -251,13 +252,13 @@ static bool walk_include(Scan *scan, Cursor *cursor)
         File *file = table_get(&scan->files_by_path, bytes_of_string(path));
         if (!file) {
             table_put(&scan->files_by_path, bytes_of_string(path), add_file(scan, path));
-            return true;
+            return;
         }
         free(path);
         record(scan, cursor, EVENT_TRIED)->subject = file->number;
         cursor->attempt++;
         if (!file->outline)
-            return false;
+            return;
         enter_include(scan, cursor, file);
     } else {
         /* Not found: an error, unless an unresolved conditional skips it. */
@@ -265,7 +266,6 @@ static bool walk_include(Scan *scan, Cursor *cursor)
     }
     cursor->attempt = 0;
     advance(scan, cursor);
-    return false;
 }
 
 /* The file's path, which no real macro can have for a name, stands for having been here. */
@@ -313,7 +313,7 @@ Scan *scan_new(const Request *request, const Outline *source)
 
 ScanStep scan_run(Scan *scan)
 {
-    while (scan->cursor_count && scan_spend(scan, 1)) {
+    while (scan->cursor_count && !scan->is_waiting && scan_spend(scan, 1)) {
         Cursor *cursor = &scan->cursors[scan->cursor_count - 1];
         if (cursor->item == cursor->file->outline->item_count) {
             close_file(scan, cursor);
@@ -323,10 +323,12 @@ ScanStep scan_run(Scan *scan)
             walk_conditional(scan, cursor);
         } else if (item_at(cursor)->kind != ITEM_INCLUDE) {
             walk_plain_item(scan, cursor);
-        } else if (walk_include(scan, cursor)) {
-            return SCAN_NEEDS_FILE;
+        } else {
+            walk_include(scan, cursor);
         }
     }
+    if (scan->is_waiting)
+        return SCAN_NEEDS_FILE;
     if (scan->has_once && scan->has_doubled_slash)
         scan_give_up(scan, "a doubled slash in a path may defeat #pragma once");
     return scan_spend(scan, 0) ? SCAN_DONE : SCAN_GAVE_UP;
@@ -340,6 +342,7 @@ const char *scan_wanted_path(const Scan *scan)
 void scan_supply(Scan *scan, const Outline *file)
 {
     scan->files[scan->file_count - 1]->outline = file;
+    scan->is_waiting = false;
     if (!file)
         return;
     scan->budget += (uint64_t)WORK_ALLOWED_PER_BYTE * file->contents.size;

@@ -35,8 +35,8 @@ typedef struct {
 /* The request's `from` is FORMAT_GLSL or FORMAT_HLSL. */
 Scan *scan_new(const Request *request, const Outline *source);
 
-/* After SCAN_NEEDS_FILE, call scan_supply and then this again. Each path is asked for once, spelt
- * as the compiler will spell it. */
+/* Returns SCAN_NEEDS_FILE until scan_supply has answered. Each path is asked for once, spelt as the
+ * compiler will spell it. */
 ScanStep scan_run(Scan *scan);
 const char *scan_wanted_path(const Scan *scan);
 /* NULL when there is no such file. */

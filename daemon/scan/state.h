@@ -73,6 +73,7 @@ struct Scan {
     bool version_is_late; /* something stands before an ES shader's #version */
     bool has_once, has_doubled_slash;
     bool needs_places;
+    bool is_waiting; /* for the last of `files` */
     uint64_t budget; /* for macros.work */
 
     Buffer defines; /* the request's, as directives */

@@ -54,6 +54,7 @@ static Outcome run(Format format, Job job)
     ScanStep step;
     while ((step = scan_run(scan)) == SCAN_NEEDS_FILE) {
         const Outline *found = NULL;
+        assert_int_equal(scan_run(scan), SCAN_NEEDS_FILE);
         buffer_printf(&asked, "%s;", scan_wanted_path(scan));
         for (size_t i = 0; i < MOST_FILES && job.files[i].path; i++) {
             if (strcmp(job.files[i].path, scan_wanted_path(scan)) == 0)
