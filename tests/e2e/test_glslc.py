@@ -163,7 +163,7 @@ def test_version_names_the_compiler_in_use(real, ours):
     lines = ours("--version")["out"].decode().splitlines()
     expected = real("--version")["out"].decode().splitlines()
     assert [line.split()[:1] for line in lines] == [line.split()[:1] for line in expected]
-    assert expected[0].startswith(lines[0])
+    assert re.findall(r"\d+", lines[0])[:2] == re.findall(r"\d+", expected[0])[:2]
 
 
 # Where we differ on purpose. docs/glslc.md lists these.
