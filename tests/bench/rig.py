@@ -1,0 +1,115 @@
+"""The place where a benchmark runs: a scratch copy of the corpus, and a daemon of its own."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tools import Job, Unsupported
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Failure(Exception):
+    """The benchmark cannot go on, or its figures would mean nothing."""
+
+
+@dataclass
+class Invocation:
+    """One program to time, which runs a whole list."""
+    command: list[str]
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+class Rig:
+    def __init__(self, build: Path, scratch: Path, parallel: int) -> None:
+        self.build, self.scratch, self.parallel = build, scratch, parallel
+        self.cli = self.built("shaderc-cli")
+        self.checkout = scratch / "checkout-0"
+        self.moves = 0
+        self.has_daemon = False
+        config = scratch / "config.yaml"
+        config.write_text(f"workers: {parallel}\n")
+        self.environment = {name: value for name, value in os.environ.items()
+                            if not name.startswith(("SHADERCD_", "VULKAN_SDK"))
+                            or name == "SHADERCD_DXC"}
+        self.environment.update(SHADERCD_SOCKET=str(scratch / "socket"),
+                                SHADERCD_CACHE_DIR=str(scratch / "cache"),
+                                SHADERCD_CONFIG=str(config))
+
+    def built(self, name: str) -> str:
+        for path in self.build / name, self.build / "tests/bench" / name:
+            if path.is_file():
+                return str(path)
+        raise Failure(f"{self.build} holds no {name}; run ./dev build")
+
+    def real(self, name: str) -> str:
+        """A peer's program. DXC's must be of the library's own build."""
+        folders = self.environment.get("PATH", "").split(os.pathsep)
+        if name == "dxc":
+            library = Path(self.environment["SHADERCD_DXC"]).parent
+            folders = [str(library.parent / "bin"), str(library)]
+        for folder in folders:
+            path = shutil.which(name, path=folder)
+            if path and Path(path).resolve().name != "shaderc-cli":
+                return path
+        raise Unsupported(f"{name} is not installed")
+
+    def write(self, name: str, lines: Iterable[str]) -> str:
+        path = self.checkout / name
+        path.write_text("".join(line + "\n" for line in lines))
+        return name
+
+    def job_file(self, jobs: Iterable[Sequence[str]]) -> str:
+        return self.write("bench-jobs.tsv", ("\t".join(fields) for fields in jobs))
+
+    def launcher(self, commands: Iterable[Sequence[str]], parallel: int = 0) -> Invocation:
+        return Invocation([self.built("launch"), str(parallel or self.parallel),
+                           self.job_file(commands)])
+
+    def run(self, invocation: Invocation) -> float:
+        """Seconds from start to exit, with no outputs there beforehand."""
+        shutil.rmtree(self.checkout / "bench-out", ignore_errors=True)
+        (self.checkout / "bench-out").mkdir()
+        environment = self.environment | invocation.environment
+        with open(self.scratch / "log", "wb") as log:
+            start = time.perf_counter()
+            subprocess.run(invocation.command, cwd=self.checkout, env=environment,
+                           stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            return time.perf_counter() - start
+
+    def last_words(self) -> str:
+        return (self.scratch / "log").read_text(errors="replace")[-1000:].strip()
+
+    def digest(self, job: Job) -> bytes | None:
+        """None where the job failed. Some peers leave an empty file then."""
+        path = self.checkout / job.output
+        contents = path.read_bytes() if path.exists() else b""
+        return hashlib.sha256(contents).digest() if contents else None
+
+    def move_checkout(self) -> None:
+        """Copies the corpus to a directory that the daemon has never heard of."""
+        self.moves += 1
+        old, self.checkout = self.checkout, self.scratch / f"checkout-{self.moves}"
+        shutil.copytree(old, self.checkout, copy_function=shutil.copyfile,
+                        ignore=shutil.ignore_patterns("bench-out"))
+        shutil.rmtree(old)
+
+    def restart_daemon(self) -> None:
+        """A new daemon, so that nothing is remembered in memory either, on an empty cache."""
+        self.stop_daemon()
+        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+        self.has_daemon = True
+        started = subprocess.run([self.cli, "passes"], env=self.environment, text=True,
+                                 capture_output=True)
+        if started.returncode:
+            raise Failure(f"the daemon did not start: {started.stderr}")
+
+    def stop_daemon(self) -> None:
+        if self.has_daemon:
+            subprocess.run([self.cli, "stop"], env=self.environment, capture_output=True)
+        self.has_daemon = False
