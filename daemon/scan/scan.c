@@ -123,9 +123,11 @@ static void enter_unresolved(Scan *scan, Conditional *conditional, const Cursor 
 {
     const Item *item = item_at(cursor);
 
-    record(scan, cursor, EVENT_TEXT);
-    if (!conditional->is_unresolved)
+    if (!conditional->is_unresolved) {
+        record(scan, cursor, EVENT_FORK);
         conditional->fork = macros_fork(&scan->macros);
+    }
+    record(scan, cursor, EVENT_TEXT);
     conditional->is_unresolved = true;
     /* What the test tells about the macro is what makes an include guard work here. */
     if (item->kind == ITEM_IFDEF || item->kind == ITEM_IFNDEF) {

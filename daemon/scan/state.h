@@ -26,9 +26,10 @@ typedef struct {
 typedef enum {
     EVENT_TEXT, /* tokens for the compiler: text, a directive, or an unresolved condition */
     EVENT_MACRO,
-    EVENT_LEXED,   /* an oddity that the compiler lexes, whether or not it uses it */
-    EVENT_ELSE,    /* of an unresolved conditional */
-    EVENT_ENDIF,   /* likewise */
+    EVENT_LEXED, /* an oddity that the compiler lexes, whether or not it uses it */
+    EVENT_FORK,  /* opens an unresolved conditional, whose first condition may be an #elif */
+    EVENT_ELSE,
+    EVENT_ENDIF,
     EVENT_TRIED,   /* a path for an #include */
     EVENT_ENTERED, /* the file that was tried last */
     EVENT_LEFT,

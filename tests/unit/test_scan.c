@@ -195,6 +195,16 @@ static void what_may_give_a_diagnostic_changes_the_text(void **state)
     check_pairs(pairs, COUNT_OF(pairs), false);
 }
 
+static void an_elif_that_opens_a_conditional_differs_from_one_that_continues_it(void **state)
+{
+    static const Pair pair =
+        EDIT(HLSL, "#if __A\n#if 0\n#elif __B\nb\n#endif\nu\n#elif __C\nc\n#endif\n",
+             "#if __A\n#elif __B\nb\n#endif\nu\n#if 0\n#elif __C\nc\n#endif\n");
+
+    (void)state;
+    check_pairs(&pair, 1, false);
+}
+
 static void equal_text_from_other_lines_has_other_places(void **state)
 {
     const char *source = "#if N\na\n#else\na\n#endif\n";
@@ -321,6 +331,7 @@ int main(void)
         cmocka_unit_test(a_macro_that_can_be_reached_changes_the_text),
         cmocka_unit_test(a_condition_that_the_compilers_may_see_otherwise_stays),
         cmocka_unit_test(what_may_give_a_diagnostic_changes_the_text),
+        cmocka_unit_test(an_elif_that_opens_a_conditional_differs_from_one_that_continues_it),
         cmocka_unit_test(equal_text_from_other_lines_has_other_places),
         cmocka_unit_test(places_are_needed_only_where_they_can_show),
         cmocka_unit_test(includes_are_searched_as_each_compiler_does),
