@@ -10,6 +10,15 @@ endforeach
 
 subdir('bench')
 
+# It looks for its worker beside itself, so the tests copy both into one folder.
+executable(
+  'shadercd-weakened',
+  daemon_main,
+  'unit/weakened_keys.c',
+  dependencies: daemon,
+  link_args: '-Wl,--wrap=scan_keys',
+)
+
 test(
   'end-to-end',
   find_program('pytest-3', 'pytest'),
