@@ -14,6 +14,7 @@ from workloads import Workload, even_sample
 PROBE_JOBS_PER_CORE = 6
 QUICK_SECONDS = 3  # a list that the pool ends this soon is run through every interface
 MOST_ROUNDS = 5
+FEWEST_WARM_RUNS = 3
 ON_SLOW_LISTS = ("process", "pool", "pool-mimalloc", "batch:off", "batch:cold", "batch:warm")
 ON_PERMUTATIONS = ("cli:cold", "cli:warm")
 ON_CONVERSIONS = ("process", "batch:off", "cli:off")
@@ -168,6 +169,11 @@ class Race:
             for entry in entries:
                 if not entry.skipped and (turn == 0 or self.settings.repeats
                                           or self.has_time_for(entry)):
+                    self.time(entry)
+                # Another interface's cold run is about to take this cache away.
+                while (entry.name.endswith(":warm") and not self.settings.repeats
+                       and 0 < len(entry.times) < FEWEST_WARM_RUNS and not entry.skipped
+                       and self.has_time_for(entry)):
                     self.time(entry)
         return [Row(self.workload.name, entry.name, len(self.jobs), len(entry.jobs), entry.outputs,
                     statistics.median(entry.times or [0]) * len(self.jobs) / len(entry.jobs),
