@@ -179,7 +179,7 @@ static void write_result(const GlslcPlan *plan, const char *input, const scd_res
     report_result(report, result);
     if (report->err.size > 0 && report->err.data[report->err.size - 1] != '\n')
         buffer_append_string(&report->err, "\n"); /* the assembler leaves its line open */
-    if (report->exit_code == EXIT_USAGE) /* glslc has no status of its own for that */
+    if (report->exit_code == EXIT_USAGE)          /* glslc has no status of its own for that */
         report->exit_code = EXIT_COMPILE_ERROR;
 }
 
