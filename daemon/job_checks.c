@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "protocol/dxc_line.h"
+
 bool file_check(const File *file, Result *result)
 {
     if (file->state == FILE_TOO_LARGE)
@@ -13,8 +15,10 @@ bool file_check(const File *file, Result *result)
     return true;
 }
 
-static bool check_source(const File *source, Format format, Result *result)
+static bool check_source(const File *source, const Request *request, Result *result)
 {
+    Format format = request->from;
+
     enum {
         BYTES_EXAMINED = 1024
     };
@@ -27,7 +31,8 @@ static bool check_source(const File *source, Format format, Result *result)
 
     Bytes text = content_bytes(source->content);
     bool is_wide = bytes_start_with(text, "\xFF\xFE") || bytes_start_with(text, "\xFE\xFF");
-    if (format_is_binary(format) || (is_wide && format == FORMAT_HLSL))
+    if (format_is_binary(format) ||
+        (format == FORMAT_HLSL && (is_wide || dxc_request_takes_binary(request))))
         return true;
     if (is_wide)
         return result_fail(result, STATUS_COMPILE_ERROR, "the source is UTF-16; save it as UTF-8");
@@ -87,7 +92,7 @@ bool job_check(const Job *job, Result *result)
 {
     const Request *request = &job->request;
 
-    if (!check_source(job->files[0], request->from, result))
+    if (!check_source(job->files[0], request, result))
         return false;
     if (request->toolchain)
         return check_toolchain_name(&job->connection->daemon->config, request->toolchain, result);

@@ -119,6 +119,21 @@ bool dxc_word_is_input(const char *word)
     return find_option(word, &rest) == &input_option;
 }
 
+bool dxc_request_takes_binary(const Request *request)
+{
+    for (size_t index = 0; index < request->option_count; index++) {
+        const Option *option = &request->options[index];
+        const char *rest;
+        DxcRole role = strcmp(option->name, "dxc-argument") == 0
+                           ? find_option(option->value, &rest)->role
+                           : DXC_OTHER;
+
+        if (role == DXC_DUMP_BINARY || role == DXC_LINK || role == DXC_RECOMPILE)
+            return true;
+    }
+    return false;
+}
+
 bool dxc_profile_is_promoted(const char *profile)
 {
     static const char *const old_models[] = {"_4_0", "_4_1", "_5_0", "_5_1"};
@@ -127,7 +142,7 @@ bool dxc_profile_is_promoted(const char *profile)
         return false;
     for (size_t index = 0; index < COUNT_OF(old_models); index++) {
         if (strcmp(profile + 2, old_models[index]) == 0)
-            return strchr(profile[3] == '4' ? "cgpv" : "cdghpv", profile[0]) != NULL;
+            return strchr("cdghpv", profile[0]) != NULL;
     }
     return false;
 }

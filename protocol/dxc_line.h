@@ -2,7 +2,7 @@
  * A DxcLine borrows the words that it was read from. */
 #pragma once
 
-#include "support/string_list.h"
+#include "protocol/request.h"
 
 /* How dxc words a failure that is not the shader's. It opens the diagnostics when the options are
  * at fault, and the message otherwise. */
@@ -123,6 +123,9 @@ bool dxc_line_dumps_text(const DxcLine *line);
 
 /* Whether dxc would take the word for a file name. */
 bool dxc_word_is_input(const char *word);
+
+/* Whether the source is a container or a PDB, for -dumpbin, -link or -recompile. */
+bool dxc_request_takes_binary(const Request *request);
 
 /* Whether dxc raises the profile to shader model 6.0. */
 bool dxc_profile_is_promoted(const char *profile);
