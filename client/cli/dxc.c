@@ -322,7 +322,9 @@ static void print_help(Buffer *text)
         const DxcOption *option = &dxc_options[index];
 
         if (option->role != DXC_UNSERVED)
-            buffer_printf(text, "  %s%s%s\n", option->traits & DXC_TWO_DASHES ? "--" : "-",
+            buffer_printf(text, "  %s%s%s\n",
+                          (option->traits & (DXC_TWO_DASHES | DXC_SLASH)) == DXC_TWO_DASHES ? "--"
+                                                                                            : "-",
                           option->name, placeholders[option->shape]);
     }
 }

@@ -281,7 +281,12 @@ static bool report_no_verdict(const Writer *writer)
     int error = status == SCD_FILE_ERROR ? file_read(writer->plan->input, 0, &unused) : 0;
 
     buffer_free(&unused);
-    if (error != 0 && error != EFBIG) {
+    /* What we took for the input may be the value of a mistaken flag. */
+    if (error != 0 && writer->last[DXC_UNKNOWN] && !writer->last[DXC_ALLOW_UNKNOWN]) {
+        buffer_printf(&writer->report->err, DXC_FAILED "Unknown argument: '%s'\n",
+                      writer->last[DXC_UNKNOWN]);
+        report_raise(writer->report, EXIT_COMPILE_ERROR);
+    } else if (error != 0 && error != EFBIG) {
         give_up(writer, "%s %s", strerror(error), writer->plan->input);
     } else if (failure) {
         print_text(&writer->report->err, bytes_of_string(scd_result_diagnostics(writer->result)));

@@ -4,31 +4,36 @@
 
 #include "passes/dxc/job.h"
 
-/* Bitcode packs its strings at any bit offset. The first and last bytes there are partly others'.
- */
-static bool contains_at_any_bit(Bytes bytes, const char *text)
+/* Bitcode packs strings at any bit offset: a character takes a byte, or two 6-bit groups of which
+ * the first is marked as continued. Only the bytes that the text fills wholly are compared. */
+static bool contains_packed(Bytes bytes, const char *text, bool is_grouped, unsigned offset)
 {
-    Buffer shifted = {0};
-    bool found = false;
+    Buffer packed = {0};
+    unsigned bits = 0, count = offset;
 
-    for (unsigned shift = 0; shift < 8 && !found; shift++) {
-        shifted.size = 0;
-        for (const unsigned char *at = (const unsigned char *)text; at[1]; at++) {
-            unsigned char byte = (unsigned char)(at[1] << shift | at[0] >> (8 - shift));
+    for (; *text; text++) {
+        unsigned code = (unsigned char)*text;
 
-            buffer_append(&shifted, &byte, 1);
-        }
-        found = memmem(bytes.data, bytes.size, shifted.data, shifted.size) != NULL;
+        bits |= (is_grouped ? (code & 31) | 32 | (code >> 5) << 6 : code) << count;
+        for (count += is_grouped ? 12 : 8; count >= 8; count -= 8, bits >>= 8)
+            buffer_append(&packed, &(unsigned char){(unsigned char)bits}, 1);
     }
-    buffer_free(&shifted);
+
+    Bytes whole = bytes_skip(buffer_bytes(&packed), 1);
+    bool found = memmem(bytes.data, bytes.size, whole.data, whole.size) != NULL;
+
+    buffer_free(&packed);
     return found;
 }
 
 /* As a template's argument, a type without a name is spelt "(anonymous struct at PATH:LINE)". */
-static bool names_anonymous_type(const Result *result)
+static bool names_anonymous_type(Bytes output)
 {
-    for (size_t index = 0; index < result->output_count; index++) {
-        if (contains_at_any_bit(buffer_bytes(&result->outputs[index].data), "(anonymous "))
+    const char *const text = "(anonymous ";
+
+    for (unsigned offset = 0; offset < 8; offset++) {
+        if (contains_packed(output, text, false, offset) ||
+            contains_packed(output, text, true, offset))
             return true;
     }
     return false;
@@ -59,6 +64,9 @@ void dxc_limit_sharing(const DxcJob *job)
 
     for (size_t index = 0; index < job->line.count; index++)
         result_limit_sharing(result, sharing_of_argument(job, &job->line.arguments[index]));
-    if (result->sharing == SHARING_SAME_TEXT && names_anonymous_type(result))
-        result_limit_sharing(result, SHARING_SAME_FILES);
+    for (size_t index = 0; index < result->output_count; index++) {
+        if (result->sharing == SHARING_SAME_TEXT &&
+            names_anonymous_type(buffer_bytes(&result->outputs[index].data)))
+            result_limit_sharing(result, SHARING_SAME_FILES);
+    }
 }
