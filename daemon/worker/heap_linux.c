@@ -15,6 +15,10 @@
 
 #include "protocol/control.h"
 
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* Linux 6.1 */
+#endif
+
 #define EXPORTED __attribute__((visibility("default")))
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
@@ -294,6 +298,11 @@ void heap_prepare_children(size_t limit)
     /* Freed large blocks keep their addresses, and the libraries and the stack need some too. */
     rlim_t most = heap.top - HEAP_START + 2 * limit + 1024 * MIB;
 
+    uintptr_t start = HEAP_START + HEAP_SPAN / PAGE;
+
+    /* Writing to what the base worker allocated has split its huge pages, and fork copies faster
+     * when they are whole. */
+    madvise(address(start), round_up(heap.top, HUGE_PAGE) - start, MADV_COLLAPSE);
     map_up_to(heap.top + GROWTH / 2);
     setrlimit(RLIMIT_AS, &(struct rlimit){most, most});
 }

@@ -6,10 +6,14 @@
 /* Appends, in hex, a hash of all the code and constants as they lie in memory. */
 void image_identify(Buffer *identity);
 
-/* Moves code and constants to anonymous memory, in huge pages where they fit. A child then inherits
- * the mappings instead of faulting each file page in again, and a library that is overwritten on
- * disk cannot change under us. Where the system forbids it, nothing changes. */
-void image_pin(void);
+/* How many files are loaded: the program, then each library. */
+size_t image_object_count(void);
+
+/* Moves the worker's code, and the libraries from that index on, to anonymous memory, in huge pages
+ * where they fit. A child then inherits the mappings instead of faulting each file page in again,
+ * and a compiler that is overwritten on disk cannot change under us. Where the system forbids it,
+ * nothing changes. */
+void image_pin(size_t first_loaded_late);
 
 /* Starts this program again without address randomization, if it can and has not yet. */
 void image_fix_addresses(char **arguments);

@@ -15,83 +15,163 @@
 #define HUGE_PAGE ((uintptr_t)2 << 20)
 
 typedef struct {
-    void (*visit)(char *start, size_t size, bool executable, void *context);
-    void *context;
-} Visitor;
+    char *start, *end;
+} Range;
 
-static int visit_object(struct dl_phdr_info *object, size_t info_size, void *data)
+static Range range_of(const struct dl_phdr_info *object, const ElfW(Phdr) * segment)
 {
-    const Visitor *visitor = data;
+    char *start = (char *)(object->dlpi_addr + segment->p_vaddr);
 
-    (void)info_size;
-    if (object->dlpi_addr && object->dlpi_addr == getauxval(AT_SYSINFO_EHDR))
-        return 0;
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) && segment->p_memsz)
-            visitor->visit((char *)(object->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                           segment->p_flags & PF_X, visitor->context);
-    }
+    return (Range){start, start + segment->p_memsz};
+}
+
+static int count_object(struct dl_phdr_info *object, size_t info_size, void *count)
+{
+    ++*(size_t *)count;
     return 0;
 }
 
-__attribute__((no_sanitize("address", "undefined"))) static void
-hash_segment(char *start, size_t size, bool executable, void *context)
+size_t image_object_count(void)
 {
-    XXH128_hash_t *hash = context;
-    uint64_t words[8192];
+    size_t count = 0;
 
-    (void)executable;
-    /* Copied by hand, because AddressSanitizer takes a read across constants for an overflow. */
-    for (size_t done = 0, step; done < size; done += step) {
-        step =
-            size - done < sizeof words - sizeof *hash ? size - done : sizeof words - sizeof *hash;
-        const volatile uint64_t *from = (const volatile uint64_t *)(void *)(start + done);
+    dl_iterate_phdr(count_object, &count);
+    return count;
+}
+
+/* The words are copied by hand, since AddressSanitizer takes a read across constants for a fault.
+ */
+__attribute__((no_sanitize("address", "undefined"))) static void hash_range(Range range,
+                                                                            XXH128_hash_t *hash)
+{
+    enum {
+        STEP = 65536
+    };
+    uint64_t words[2 + STEP / 8];
+
+    for (const char *at = range.start; at < range.end; at += STEP) {
+        size_t size = range.end - at < STEP ? (size_t)(range.end - at) : STEP;
+        const volatile uint64_t *from = (const volatile uint64_t *)(const void *)at;
         words[0] = hash->low64;
         words[1] = hash->high64;
-        for (size_t i = 0; i < (step + 7) / 8; i++)
+        for (size_t i = 0; i < (size + 7) / 8; i++)
             words[i + 2] = from[i];
-        *hash = XXH3_128bits(words, step + sizeof *hash);
+        *hash = XXH3_128bits(words, size + sizeof *hash);
     }
+}
+
+static int hash_object(struct dl_phdr_info *object, size_t info_size, void *hash)
+{
+    if (object->dlpi_addr && object->dlpi_addr == getauxval(AT_SYSINFO_EHDR))
+        return 0;
+    for (const ElfW(Phdr) *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum;
+         each++)
+        if (each->p_type == PT_LOAD && !(each->p_flags & PF_W))
+            hash_range(range_of(object, each), hash);
+    return 0;
 }
 
 void image_identify(Buffer *identity)
 {
     XXH128_hash_t hash = {0};
 
-    dl_iterate_phdr(visit_object, &(Visitor){hash_segment, &hash});
+    dl_iterate_phdr(hash_object, &hash);
     buffer_printf(identity, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
-static void pin_segment(char *start, size_t size, bool executable, void *context)
+static char *round_down(char *place, uintptr_t unit)
+{
+    return place - (uintptr_t)place % unit;
+}
+
+static char *round_up(char *place, uintptr_t unit)
+{
+    return round_down(place + unit - 1, unit);
+}
+
+/* Moves the range, and makes it reach as far as `padded_end`, where nothing may be mapped. */
+static void pin_range(Range range, char *padded_end, int protection)
 {
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-    size_t lead = (uintptr_t)start % page;
-
-    (void)context;
-    start -= lead;
-    size = (size + lead + page - 1) / page * page;
-
+    char *start = round_down(range.start, page);
+    size_t size = (size_t)(round_up(padded_end, page) - start);
     char *space =
         mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
     if (space == MAP_FAILED)
         return;
     /* Huge pages survive the move only if both places lie alike within one. */
-    size_t shift = ((uintptr_t)start - (uintptr_t)space) % HUGE_PAGE;
-    char *copy = space + shift;
-    madvise(copy, size, MADV_HUGEPAGE);
-    memcpy(copy, start, size);
-    if (executable)
-        __builtin___clear_cache(copy, copy + size);
-    if (mprotect(copy, size, executable ? PROT_READ | PROT_EXEC : PROT_READ) == 0)
+    char *copy = space + ((uintptr_t)start - (uintptr_t)space) % HUGE_PAGE;
+    if (!(protection & PROT_WRITE))
+        madvise(copy, size, MADV_HUGEPAGE);
+    memcpy(copy, start, (size_t)(round_up(range.end, page) - start));
+    __builtin___clear_cache(copy, copy + size);
+    if (mprotect(copy, size, protection) == 0)
         mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start);
     munmap(space, size + HUGE_PAGE);
 }
 
-void image_pin(void)
+/* Neighbouring code and constants move as one, so that few small pages are left at the edges. */
+static void pin_constants(const struct dl_phdr_info *object, bool is_program)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    Range run = {0};
+
+    for (const ElfW(Phdr) *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum;
+         each++) {
+        Range next = range_of(object, each);
+        if (each->p_type != PT_LOAD)
+            continue;
+        if (run.start &&
+            ((each->p_flags & PF_W) || round_down(next.start, page) > round_up(run.end, page))) {
+            bool has_room = is_program && round_up(run.end, HUGE_PAGE) <= next.start;
+            pin_range(run, has_room ? round_up(run.end, HUGE_PAGE) : run.end,
+                      PROT_READ | PROT_EXEC);
+            run = (Range){0};
+        }
+        if (!(each->p_flags & PF_W))
+            run = (Range){run.start ? run.start : next.start, next.end};
+    }
+}
+
+/* Even pages that were written to are lost when their file is cut short. */
+static void pin_variables(const struct dl_phdr_info *object)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+
+    for (const ElfW(Phdr) *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum;
+         each++) {
+        Range range = range_of(object, each);
+        char *start = round_down(range.start, page);
+        if (each->p_type == PT_LOAD && (each->p_flags & PF_W))
+            pin_range(range, range.end, PROT_READ | PROT_WRITE);
+        if (each->p_type == PT_GNU_RELRO)
+            mprotect(start, (size_t)(round_down(range.end, page) - start), PROT_READ);
+    }
+}
+
+typedef struct {
+    size_t index, first_loaded_late;
+} Walk;
+
+/* Each small page adds to every fork, so libraries that most jobs never enter stay as they are. */
+static int pin_object(struct dl_phdr_info *object, size_t info_size, void *data)
+{
+    Walk *walk = data;
+    size_t index = walk->index++;
+
+    if (index == 0 || index >= walk->first_loaded_late ||
+        string_starts_with(path_base_name(object->dlpi_name), "libc.so"))
+        pin_constants(object, index == 0);
+    if (index >= walk->first_loaded_late)
+        pin_variables(object);
+    return 0;
+}
+
+void image_pin(size_t first_loaded_late)
 {
     if (PIN_IMAGE)
-        dl_iterate_phdr(visit_object, &(Visitor){pin_segment, NULL});
+        dl_iterate_phdr(pin_object, &(Walk){0, first_loaded_late});
 }
 
 void image_fix_addresses(char **arguments)

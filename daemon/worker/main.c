@@ -86,9 +86,10 @@ static Settings start_base(char **environment)
     cJSON *description = header_new("ready");
 
     sandbox_guard_stack(json_count(setup.header, "stack_mib") << 20);
+    size_t linked_objects = image_object_count();
     registry_open(toolchains);
+    image_pin(linked_objects);
     image_identify(&identity);
-    image_pin();
     wipe_environment(environment);
 
     int sandbox_error = settings.sandbox ? try_sandbox() : 0;

@@ -17,7 +17,7 @@ worker_settings = {
   'link_args': [
     '-Wl,--dynamic-list=' + meson.current_source_dir() / 'exports.list',
     '-Wl,--exclude-libs,libstdc++.a:libSPIRV-Tools.a:libSPIRV-Tools-opt.a:libSPIRV.a',
-    '-Wl,-z,now',
+    '-Wl,-z,now,-z,noexecstack,-z,noseparate-code',
     '-Wl,-z,max-page-size=0x200000',
   ] + (sanitized ? [] : ['-static-libstdc++']),
   'link_depends': files('exports.list'),
