@@ -202,7 +202,7 @@ static int64_t parse_operand(Parser *parser, bool is_needed)
         return checked(parser, number);
     if (token.kind == TOKEN_NAME && !(parser->may_be_es && is_needed))
         return parser->macros->language == LANGUAGE_HLSL && token_is(token, "true");
-    if (token_is_one_of(token, prefixes, COUNT_OF(prefixes)))
+    if (token.kind == TOKEN_MARK && token_is_one_of(token, prefixes, COUNT_OF(prefixes)))
         return apply_prefix(parser, token.text.data[0],
                             parse_expression(parser, INT32_MAX, is_needed));
     if (!token_is_mark(token, '('))

@@ -219,7 +219,7 @@ class Generator:
         varied.append(f"{name}={self.digit()}")
         if self.chance(0.08):
             varied.append(self.pick(["FOG", "FOG=", "IDLE=09", "A__B", "VULKAN=7", f"{name}=5",
-                                     "IDLE(x)=x", "IDLE=/*", "t=u", "LEVEL=FOG+1", "__spirv__"]))
+                                     "IDLE(x)=x", "IDLE=/**/", "t=u", "LEVEL=FOG+1", "__spirv__"]))
         return varied
 
     def edit(self, project: Project) -> Project:
