@@ -96,8 +96,7 @@ static bool assemble_and_sign(const PassContext *context, Bytes bitcode, Result 
         result_set_output(result, OUTPUT_OBJECT, com_blob_bytes(signed_container));
     else if (result->status == STATUS_OK)
         result_fail(result, STATUS_COMPILE_ERROR,
-                    "cannot convert the source's registers or root signature: DXC's validator "
-                    "rejects them");
+                    "cannot convert the signatures: DXC does not assemble them");
     com_release(signed_container);
     com_release(container);
     com_release(input);

@@ -29,8 +29,8 @@ static bool read_object(Conversion *conversion)
     return interface_of_dxil(&conversion->converted, &container, conversion->result);
 }
 
-/* Turns a compile error in text that the user never saw into a refusal with DXC's first reason. */
-static bool refuse_as_rejected(Result *result)
+/* Turns an error about text that the user never saw into a refusal, with DXC's first reason. */
+static bool refuse_as_rejected(Result *result, const char *what)
 {
     const char *reason = strstr(buffer_string(&result->diagnostics), "error: ");
 
@@ -38,8 +38,7 @@ static bool refuse_as_rejected(Result *result)
         return false;
     reason += strlen("error: ");
     return result_fail(result, STATUS_COMPILE_ERROR,
-                       "cannot convert this shader, since DXC rejects the HLSL for it (see convert "
-                       "--to hlsl): %.*s",
+                       "cannot convert this shader, since DXC rejects %s: %.*s", what,
                        (int)strcspn(reason, "\n"), reason);
 }
 
@@ -59,7 +58,7 @@ static bool compile(Conversion *conversion)
     bool is_done =
         hlsl_write(&conversion->source, conversion->keep, &text, result) &&
         (dxc_compile_text(conversion->context, buffer_bytes(&text), &arguments, result) ||
-         refuse_as_rejected(result)) &&
+         refuse_as_rejected(result, "the HLSL for it (see convert --to hlsl)")) &&
         read_object(conversion);
 
     buffer_free(&text);
@@ -92,7 +91,9 @@ static bool convert(Conversion *conversion)
     char *difference = interface_difference(source, &conversion->converted);
     if (difference) {
         free(difference);
-        if (!reassemble_like(conversion->context, source, result) || !read_object(conversion))
+        if (!reassemble_like(conversion->context, source, result))
+            return refuse_as_rejected(result, "its registers or its root signature");
+        if (!read_object(conversion))
             return false;
         difference = interface_difference(source, &conversion->converted);
     }

@@ -21,10 +21,19 @@ static const char *condition(Writer *writer)
                          instruction_bits(writer->instruction, TEST_NONZERO_BIT, 1) ? "!=" : "==");
 }
 
+void flow_survey(Writer *writer)
+{
+    const Instruction *instruction = writer->instruction;
+
+    if (instruction->opcode == OP_LABEL)
+        table_put(&writer->labels, TABLE_KEY(instruction->operands->indices[0].offset), writer);
+}
+
 static const char *subroutine_name(Writer *writer, const Operand *label)
 {
-    if (label->file != FILE_LABEL)
-        return writer_refuse(writer, "a call of what is no label");
+    if (label->file != FILE_LABEL ||
+        !table_get(&writer->labels, TABLE_KEY(label->indices[0].offset)))
+        return writer_refuse(writer, "a call of a label that is not defined");
     return writer_format(writer, "phase%u_label%u", writer->phase, label->indices[0].offset);
 }
 

@@ -63,6 +63,7 @@ static void writer_free(Writer *writer)
 {
     string_list_free(&writer->strings);
     table_free(&writer->arrays, NULL);
+    table_free(&writer->labels, NULL);
     table_free(&writer->uses, free);
     buffer_free(&writer->globals);
     buffer_free(&writer->prototypes);
@@ -85,6 +86,7 @@ bool hlsl_write(const DxbcShader *shader, const bool *keep, Buffer *text, Result
     /* The code is written first, since it decides what has to be declared. */
     signatures_check(&writer);
     for_each_instruction(&writer, resources_survey);
+    for_each_instruction(&writer, flow_survey);
     for_each_instruction(&writer, write_instruction);
     flow_end_function(&writer);
     entry_write(&writer, keep);

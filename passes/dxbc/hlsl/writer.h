@@ -43,6 +43,7 @@ typedef struct {
     bool rows_indexed[SIGNATURE_KIND_COUNT];
     Table arrays; /* the declarations of indexable temporaries and shared memory */
     Table uses;   /* a ResourceUse for each resource and shared memory */
+    Table labels; /* a set of those that are defined */
     Buffer globals, prototypes, main_calls, patch_calls;
 
     /* A hull shader has many phases, and any other has one. */
@@ -166,6 +167,7 @@ void storage_end_status(Writer *writer);
 
 /* flow.c */
 
+void flow_survey(Writer *writer);
 /* Opens the function of the current phase, unless one is open. */
 void flow_enter_function(Writer *writer);
 void flow_end_function(Writer *writer);
