@@ -6,6 +6,8 @@
 #include "passes/dxbc/hlsl/writer.h"
 
 #define MASK_IF(condition) "select(" condition ", ~0u, 0u)"
+/* In DXC's SPIR-V, != is false for NaN. */
+#define MASK_UNLESS_EQUAL "select($1 == $2, 0u, ~0u)"
 
 enum {
     FIRST_WORDS_OF_DOUBLES = 0x5,
@@ -42,7 +44,7 @@ static const struct {
     [OP_ROUND_PI] = {{"ceil($1)"}},
     [OP_ROUND_Z] = {{"trunc($1)"}},
     [OP_EQ] = {{MASK_IF("$1 == $2")}},
-    [OP_NE] = {{MASK_IF("$1 != $2")}},
+    [OP_NE] = {{MASK_UNLESS_EQUAL}},
     [OP_LT] = {{MASK_IF("$1 < $2")}},
     [OP_GE] = {{MASK_IF("$1 >= $2")}},
 
@@ -109,7 +111,7 @@ static const struct {
     [OP_DMIN] = {{"min($1, $2)"}},
     [OP_DMAX] = {{"max($1, $2)"}},
     [OP_DEQ] = {{MASK_IF("$1 == $2")}},
-    [OP_DNE] = {{MASK_IF("$1 != $2")}},
+    [OP_DNE] = {{MASK_UNLESS_EQUAL}},
     [OP_DLT] = {{MASK_IF("$1 < $2")}},
     [OP_DGE] = {{MASK_IF("$1 >= $2")}},
     [OP_DTOF] = {{"($T)$1"}},
