@@ -82,12 +82,18 @@ static void append_utf32(Buffer *wide, Bytes text)
     }
 }
 
-static bool write_text(const Writer *writer, const char *path, Bytes text)
+static bool is_wide(const Writer *writer)
 {
     const char *encoding = writer->last[DXC_ENCODING];
+
+    return encoding && strcasecmp(encoding, "utf8") != 0;
+}
+
+static bool write_text(const Writer *writer, const char *path, Bytes text)
+{
     Buffer wide = {0};
 
-    if (!path || !text.data || !encoding || strcasecmp(encoding, "utf8") == 0)
+    if (!path || !text.data || !is_wide(writer))
         return write_binary(writer, path, text);
     buffer_append_string(&wide, "\xff\xfe"); /* dxc writes UTF-16's mark, also before UTF-32 */
     append_utf32(&wide, text);
@@ -230,6 +236,9 @@ static bool write_side_outputs(const Writer *writer)
 {
     const char *trace = writer->last[DXC_TIME_TRACE];
 
+    /* To dxc, wide remarks are never empty. */
+    if (is_wide(writer) && output_bytes(writer->result, "remarks").size == 0)
+        buffer_append_string(&writer->report->out, "; \n\n");
     print_as_comments(writer, "remarks");
     print_as_comments(writer, "time-report");
     if (trace && (*trace == '\0' || strcmp(trace, "-") == 0))
@@ -244,6 +253,7 @@ static bool write_side_outputs(const Writer *writer)
 static bool write_diagnostics(const Writer *writer, Bytes text, bool has_failed)
 {
     DxcAction action = writer->plan->action;
+    bool has_compiled = action == DXC_ACTION_COMPILE || action == DXC_ACTION_PREPROCESS;
     Report *report = writer->report;
 
     if (action == DXC_ACTION_LINK && has_failed)
@@ -252,7 +262,8 @@ static bool write_diagnostics(const Writer *writer, Bytes text, bool has_failed)
         return (action != DXC_ACTION_COMPILE && text.size == 0) ||
                write_text(writer, writer->last[DXC_ERRORS_FILE], text);
     else if (has_failed || !writer->last[DXC_NO_WARNINGS] || action == DXC_ACTION_PREPROCESS)
-        print_text(&report->err, text);
+        buffer_printf(&report->err, "%s%s", text.data,
+                      text.size > 0 || (is_wide(writer) && has_compiled) ? "\n" : "");
     return true;
 }
 
