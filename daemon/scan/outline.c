@@ -110,12 +110,16 @@ static unsigned read_tokens(Builder *builder, Bytes text)
         } else if (token.text.size == 1) {
             parentheses += token_is_mark(token, '(') - token_is_mark(token, ')');
             flags |= parentheses < 0 ? ITEM_UNBALANCED : 0;
+            flags |= token_is_mark(token, '#') ? ITEM_STRINGIFIES : 0;
         } else if (token.text.data[0] == '#') {
             flags |= ITEM_PASTES;
         } else if (token.text.data[0] == '?') {
             flags |= ITEM_ODD_IN_HLSL;
         }
     }
+    /* Newer glslang refuses `a ## #b` where it is defined. */
+    if ((flags & ITEM_PASTES) && (flags & ITEM_STRINGIFIES))
+        flags |= ITEM_ODD_IN_GLSL;
     return flags | (parentheses ? ITEM_UNBALANCED : 0);
 }
 

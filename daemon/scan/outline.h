@@ -44,6 +44,7 @@ typedef enum {
     ITEM_VARIADIC = 1 << 9,
     ITEM_PASTES = 1 << 10,
     ITEM_EMPTY_BODY = 1 << 11, /* may hold `if (x);`, on which DXC warns by line and column */
+    ITEM_STRINGIFIES = 1 << 12,
 } ItemFlag;
 
 typedef struct {

@@ -52,6 +52,9 @@ static void advance(Scan *scan, Cursor *cursor)
 {
     unsigned odd = scan->language | (scan->may_forbid_continuations ? ITEM_CONTINUED : 0);
 
+    /* Newer glslang refuses # and ## in ES and before version 130, even in an unused macro. */
+    if (scan->may_be_es || scan->may_forbid_continuations)
+        odd |= ITEM_PASTES | ITEM_STRINGIFIES;
     if (item_at(cursor)->flags & odd) {
         record(scan, cursor, EVENT_LEXED);
         if (cursor->file->number == FILE_DEFINES && scan->language == LANGUAGE_GLSL)
