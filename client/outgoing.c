@@ -30,6 +30,7 @@ void encode_hello(Buffer *output, bool may_replace)
     json_put_flag(header, "replace", may_replace);
     add_compiler(compilers, "dxc", environment_path("SHADERCD_DXC"));
     add_compiler(compilers, "shaderc", environment_path("SHADERCD_SHADERC"));
+    add_compiler(compilers, "vulkan_sdk", vulkan_sdk_shaderc());
     frame_encode(output, header, NULL, 0);
 }
 

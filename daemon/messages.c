@@ -14,8 +14,11 @@ static void note_wanted_compilers(Connection *connection, const cJSON *hello)
     for (size_t i = 0; daemon->pool && i < COUNT_OF(connection->wanted_paths); i++) {
         const cJSON *entry =
             cJSON_GetObjectItemCaseSensitive(wanted, daemon->config.toolchains[i].kind);
-        const char *path = json_string(entry, "path"), *stamp = json_string(entry, "stamp");
         const char *ours = daemon->config.toolchains[i].path;
+        /* The Vulkan SDK's shaderc counts only where neither side names one. */
+        if (!entry && !ours && i == DEFAULT_SHADERC)
+            entry = cJSON_GetObjectItemCaseSensitive(wanted, "vulkan_sdk");
+        const char *path = json_string(entry, "path"), *stamp = json_string(entry, "stamp");
         uint64_t their_stamp = stamp ? strtoull(stamp, NULL, 16) : 0;
         /* Where neither has the file, the pass says so better. */
         bool both_lack_it = !their_stamp && path && ours && strcmp(path, ours) == 0;

@@ -1,11 +1,21 @@
 # Debian's shared shaderc has undefined symbols, and static code is also faster to call.
 shaderc = dependency('shaderc_combined', static: true)
+
+# Linked in as well. The shared one would load the system's libstdc++ before a user's shaderc could
+# load the newer one that it came with, and the Vulkan SDK's LD_LIBRARY_PATH would replace it.
+spirv_cross = [
+  dependency('spirv-cross-c-shared', include_type: 'system').partial_dependency(compile_args: true),
+]
+foreach part : ['c', 'glsl', 'hlsl', 'msl', 'cpp', 'reflect', 'core']
+  spirv_cross += meson.get_compiler('cpp').find_library('spirv-cross-' + part, static: true)
+endforeach
+
 compilers = [
   shaderc,
   dependency('glslang', static: true).partial_dependency(links: true, link_args: true),
   dependency('spirv', static: true),
   dependency('SPIRV-Tools', static: true),
-  dependency('spirv-cross-c-shared', include_type: 'system'),
+  spirv_cross,
   dependency('libvkd3d-shader', include_type: 'system'),
   cc.find_library('m'),
   dependency('dl'),

@@ -43,16 +43,20 @@ void registry_open(cJSON *toolchains)
 {
     cJSON *entry;
 
-    cJSON_ArrayForEach (entry, toolchains) {
-        ToolchainSpec spec = {json_string(entry, "name"), json_string(entry, "path")};
-        StringList watched = {0};
-        for (size_t i = 0; i < COUNT_OF(loaders); i++)
-            if (strcmp(loaders[i].kind, json_string(entry, "kind")) == 0)
-                loaders[i].load(&spec, &watched);
-        cJSON *paths = cJSON_AddArrayToObject(entry, "watched");
-        for (size_t i = 0; i < watched.count; i++)
-            cJSON_AddItemToArray(paths, cJSON_CreateString(watched.items[i]));
-        string_list_free(&watched);
+    /* Kind by kind: the first library to want libstdc++ chooses it for all, and a shaderc may bring
+     * a newer one than the system's. */
+    for (size_t kind = 0; kind < COUNT_OF(loaders); kind++) {
+        cJSON_ArrayForEach (entry, toolchains) {
+            ToolchainSpec spec = {json_string(entry, "name"), json_string(entry, "path")};
+            StringList watched = {0};
+            if (strcmp(loaders[kind].kind, json_string(entry, "kind")) != 0)
+                continue;
+            loaders[kind].load(&spec, &watched);
+            cJSON *paths = cJSON_AddArrayToObject(entry, "watched");
+            for (size_t i = 0; i < watched.count; i++)
+                cJSON_AddItemToArray(paths, cJSON_CreateString(watched.items[i]));
+            string_list_free(&watched);
+        }
     }
 }
 

@@ -18,6 +18,12 @@ char *config_path(void);
 /* SHADERCD_CACHE_DIR, else the user's cache directory, else NULL. */
 char *cache_directory(void);
 
+/* The shared shaderc library in a directory or its lib/, under any of its usual names; or NULL. */
+char *shaderc_library_in(const char *directory);
+
+/* The one in VULKAN_SDK, or NULL. */
+char *vulkan_sdk_shaderc(void);
+
 /* The user's socket for this build, config and set of compilers, in a private directory that this
  * makes. `config` may be NULL. On failure, returns NULL and appends the cause to `error`. */
 char *default_socket_path(const char *config, Buffer *error);

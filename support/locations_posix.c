@@ -65,6 +65,32 @@ char *cache_directory(void)
     return path ? path : user_path("XDG_CACHE_HOME", ".cache", "shadercd");
 }
 
+char *shaderc_library_in(const char *directory)
+{
+    /* The Vulkan SDK's name, then that of distributions. */
+    static const char *const names[] = {"libshaderc_shared.so", "libshaderc_shared.so.1",
+                                        "libshaderc.so.1"};
+    static const char *const places[] = {"", "lib/"};
+
+    for (size_t i = 0; i < COUNT_OF(places) * COUNT_OF(names); i++) {
+        char *path = string_format("%s/%s%s", directory, places[i / COUNT_OF(names)],
+                                   names[i % COUNT_OF(names)]);
+        if (access(path, F_OK) == 0)
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+char *vulkan_sdk_shaderc(void)
+{
+    char *sdk = environment_path("VULKAN_SDK");
+    char *library = sdk ? shaderc_library_in(sdk) : NULL;
+
+    free(sdk);
+    return library;
+}
+
 static uint64_t setup_hash(const char *config)
 {
     static const char *const compilers[] = {"SHADERCD_DXC", "SHADERCD_SHADERC", "VULKAN_SDK"};

@@ -333,6 +333,11 @@ static bool read_resource_bindings(Reader *reader, const Flag *flag, const char 
     return true;
 }
 
+static bool read_id_bound(Reader *reader, const Flag *flag, const char *value)
+{
+    return set(reader, flag->setting, value);
+}
+
 /* Flags that answer at once, whatever follows them. */
 static bool read_question(Reader *reader, const Flag *flag, const char *value)
 {
@@ -394,6 +399,9 @@ static const Flag flags[] = {
            "fold samplers into their textures"),
     SWITCH("-finvert-y", "invert-y", "negate the y of output positions"),
     SWITCH("-fnan-clamp", "nan-clamp", "min, max and clamp pass over a NaN"),
+    SWITCH("-fpreserve-bindings", "preserve-bindings", "keep unused bindings (newer shaderc)"),
+    {"-fmax-id-bound=", JOINED, read_id_bound, "N", "the optimizer's largest id (newer shaderc)",
+     "max-id-bound", NULL},
     SWITCH("-fhlsl-16bit-types", "hlsl-16bit-types", "allow HLSL's 16-bit types"),
     SWITCH("-fhlsl-iomap", "hlsl-iomap", "bind by HLSL register class"),
     SWITCH("-fhlsl-offsets", "hlsl-offsets", "pack GLSL blocks as HLSL does"),

@@ -31,6 +31,8 @@ const PassOption glsl_options[] = {
     {"auto-combined-image-sampler", OPTION_FLAG, NULL, "turn textures into combined samplers"},
     {"invert-y", OPTION_FLAG, NULL, "negate position.y in a vertex shader"},
     {"nan-clamp", OPTION_FLAG, NULL, "make min, max and clamp prefer what is not NaN"},
+    {"preserve-bindings", OPTION_FLAG, NULL, "with a newer shaderc: keep unused bindings"},
+    {"max-id-bound", OPTION_TEXT, NULL, "with a newer shaderc: the optimizer's largest id"},
     {"hlsl-16bit-types", OPTION_FLAG, NULL, "with language hlsl: allow 16-bit types"},
     {"hlsl-iomap", OPTION_FLAG, NULL, "with language hlsl: map registers to bindings"},
     {"hlsl-offsets", OPTION_FLAG, NULL, "lay blocks out by HLSL's rules"},
@@ -289,6 +291,35 @@ static void apply_flags(const Shaderc *shaderc, const Request *request,
         shaderc->compile_options_set_source_language(options, shaderc_source_language_hlsl);
 }
 
+/* What only later releases of shaderc have. */
+static bool apply_newer(const Shaderc *shaderc, const Request *request,
+                        shaderc_compile_options_t options, Result *result)
+{
+    const char *bound = request_option(request, "max-id-bound"), *lacking = NULL;
+    bool preserve = request_flag(request, "preserve-bindings");
+    long long number = 0;
+
+    if (!shaderc->path && glsl_option_is(request, "target-env", "vulkan1.4"))
+        lacking = "vulkan1.4";
+    if (preserve && !shaderc->set_preserve_bindings)
+        lacking = "preserve-bindings";
+    if (bound && !shaderc->set_max_id_bound)
+        lacking = "max-id-bound";
+    if (lacking)
+        return result_fail(result, STATUS_BAD_REQUEST,
+                           "%s needs a newer shaderc than %s; point SHADERCD_SHADERC or VULKAN_SDK "
+                           "at one",
+                           lacking, shaderc->path ? shaderc->path : LINKED_SHADERC_VERSION);
+    if (bound && !parse_number(bound, 0, UINT32_MAX, &number))
+        return result_fail(result, STATUS_BAD_REQUEST,
+                           "invalid value '%s' for option 'max-id-bound'", bound);
+    if (bound)
+        shaderc->set_max_id_bound(options, (uint32_t)number);
+    if (preserve)
+        shaderc->set_preserve_bindings(options, true);
+    return true;
+}
+
 bool glsl_options_apply(const Shaderc *shaderc, const Request *request,
                         shaderc_compile_options_t options, Result *result)
 {
@@ -300,10 +331,8 @@ bool glsl_options_apply(const Shaderc *shaderc, const Request *request,
     if (spirv && string_starts_with(spirv, "spv1."))
         shaderc->compile_options_set_target_spirv(
             options, shaderc_spirv_version_1_0 + ((unsigned)(spirv[strlen("spv1.")] - '0') << 8));
-    if (!shaderc->path && glsl_option_is(request, "target-env", "vulkan1.4"))
-        return result_fail(result, STATUS_BAD_REQUEST,
-                           "vulkan1.4 needs a newer shaderc than " LINKED_SHADERC_VERSION
-                           "; point SHADERCD_SHADERC or VULKAN_SDK at one");
+    if (!apply_newer(shaderc, request, options, result))
+        return false;
     for (size_t i = 0; i < request->defines.count; i++) {
         const char *define = request->defines.items[i];
         size_t name_size = strcspn(define, "=");

@@ -3,12 +3,11 @@
 #include <dlfcn.h>
 #include <glslang/build_info.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "passes/spirv/libspirv.h"
+#include "support/file.h"
 #include "support/locations.h"
-
-#define LIBRARY_NAME "libshaderc_shared.so"
 
 static struct {
     Shaderc *libraries;
@@ -20,6 +19,28 @@ static void use_linked(Shaderc *shaderc)
 #define LINK(function) shaderc->function = shaderc_##function;
     SHADERC_FUNCTIONS(LINK)
 #undef LINK
+}
+
+/* The loader reuses a library of the same name that it already has, so a second shaderc could be
+ * handed the first one's glslang or optimizer. */
+static char *find_swapped_part(void *library, const char *path)
+{
+    static const char *const symbols[] = {"ShInitialize", "spvContextCreate", "spvOptimizerCreate"};
+    char *directory = path_directory(path), *problem = NULL;
+
+    for (size_t i = 0; !problem && i < COUNT_OF(symbols); i++) {
+        Dl_info part;
+        if (!dladdr(dlsym(library, symbols[i]), &part))
+            continue;
+        char *own = string_format("%s/%s", directory, path_base_name(part.dli_fname));
+        if (access(own, F_OK) == 0 && file_stamp(own) != file_stamp(part.dli_fname))
+            problem = string_format("cannot use shaderc at %s: it would get %s in place of its own "
+                                    "%s; give it a daemon of its own, with SHADERCD_SHADERC",
+                                    path, part.dli_fname, own);
+        free(own);
+    }
+    free(directory);
+    return problem;
 }
 
 static void use_shared(Shaderc *shaderc)
@@ -40,29 +61,26 @@ static void use_shared(Shaderc *shaderc)
         memcpy((char *)shaderc + members[i].offset, &function, sizeof function);
         ok = function != NULL;
     }
-    if (!ok)
+    if (!ok) {
         shaderc->problem = string_format("cannot use shaderc at %s: %s", shaderc->path, dlerror());
+        return;
+    }
+    *(void **)&shaderc->set_preserve_bindings =
+        dlsym(library, "shaderc_compile_options_set_preserve_bindings");
+    *(void **)&shaderc->set_max_id_bound =
+        dlsym(library, "shaderc_compile_options_set_max_id_bound");
+    shaderc->problem = find_swapped_part(library, shaderc->path);
 }
 
 static char *find_library(const ToolchainSpec *spec, StringList *watched)
 {
-    const char *sdk = environment_value("VULKAN_SDK");
-    struct stat status;
+    char *path = spec->path ? shaderc_library_in(spec->path) : vulkan_sdk_shaderc();
 
-    if (spec->path) {
+    if (spec->path)
         string_list_add(watched, spec->path);
-        if (stat(spec->path, &status) < 0 || !S_ISDIR(status.st_mode))
-            return string_copy(spec->path);
-    } else if (!sdk) {
-        return NULL;
-    }
-    char *path = spec->path ? string_format("%s/" LIBRARY_NAME, spec->path)
-                            : string_format("%s/lib/" LIBRARY_NAME, sdk);
-    string_list_add(watched, path);
-    if (spec->path || stat(path, &status) == 0)
-        return path;
-    free(path);
-    return NULL;
+    if (path)
+        string_list_add(watched, path);
+    return path ? path : string_copy(spec->path);
 }
 
 void shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched)

@@ -51,6 +51,10 @@ typedef struct {
 #define SHADERC_MEMBER(function) __typeof__(shaderc_##function) *(function);
     SHADERC_FUNCTIONS(SHADERC_MEMBER)
 #undef SHADERC_MEMBER
+    /* NULL in releases that lack them, as the one linked in does. */
+    void (*set_preserve_bindings)(shaderc_compile_options_t, bool);
+    void (*set_max_id_bound)(shaderc_compile_options_t, uint32_t);
+
     shaderc_compiler_t compiler; /* never released, as that would drop glslang's tables */
     char *name;                  /* NULL for the default */
     char *path;                  /* NULL for the one linked in */
