@@ -34,6 +34,8 @@ static bool refuse_as_rejected(Result *result, const char *what)
 {
     const char *reason = strstr(buffer_string(&result->diagnostics), "error: ");
 
+    if (reason && string_starts_with(reason, "error: validation errors"))
+        reason = strstr(reason + 1, "error: ");
     if (result->status != STATUS_COMPILE_ERROR || !reason)
         return false;
     reason += strlen("error: ");
@@ -48,11 +50,7 @@ static bool compile(Conversion *conversion)
     StringList arguments = {0};
     Buffer text = {0};
 
-    string_list_adopt(
-        &arguments,
-        string_format("-T%cs_6_0", program_stage_name(conversion->source.program.stage)[0]));
-    string_list_add(&arguments, "-HV");
-    string_list_add(&arguments, "2021");
+    hlsl_add_arguments(&conversion->source, &arguments);
     string_list_add(&arguments, "-no-warnings");
 
     bool is_done =

@@ -14,3 +14,10 @@ executable(
   link_with: client_library,
   dependencies: job_file,
 )
+executable(
+  'conversion-times',
+  'conversion_times.c',
+  registry_source,
+  dependencies: passes,
+  build_by_default: false,
+)

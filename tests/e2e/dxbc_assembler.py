@@ -25,8 +25,8 @@ OPCODES = {
 STAGES = ["ps", "vs", "gs", "hs", "ds", "cs"]
 FILES = {
     "r": 0, "v": 1, "o": 2, "x": 3, "s": 6, "t": 7, "cb": 8, "icb": 9, "label": 10, "vPrim": 11,
-    "oDepth": 12, "null": 13, "m": 16, "vPointID": 22, "vForkID": 23, "vJoinID": 24, "vicp": 25,
-    "vocp": 26, "vpc": 27, "vDomain": 28, "u": 30, "g": 31, "vThreadID": 32,
+    "oDepth": 12, "null": 13, "oMask": 15, "m": 16, "vForkID": 23, "vicp": 25, "vocp": 26,
+    "vpc": 27, "vDomain": 28, "u": 30, "g": 31, "vThreadID": 32, "vCoverage": 35,
     "vThreadIndex": 36, "vInstanceID": 37, "vCycleCounter": 40,
 }
 TYPES = {"uint": 1, "int": 2, "float": 3}

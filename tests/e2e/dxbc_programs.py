@@ -24,7 +24,7 @@ WITH_RESULTS = {
             case l(0); case l(2); iadd r0.y, r0.y, l(1); break
             case l(1); continue
             default; ieq r0.z, r0.x, l(3); breakc_nz r0.z; iadd r0.y, r0.y, l(10); break
-            endswitch
+            case l(4096); endswitch
             iadd r0.y, r0.y, l(100)
         endloop; store_raw u0.x, l(0), r0.y; ret""", [412]),
     "arrays": ("""customdata(3) 1, 2, 3, 4, 5, 6, 7, 8

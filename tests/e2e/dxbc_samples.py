@@ -2,7 +2,7 @@
 from dxbc_assembler import words
 
 POSITION, CLIP, PRIMITIVE_ID, FRONT_FACE, SAMPLE_INDEX = 1, 2, 7, 9, 10
-TRI_EDGE, TRI_INSIDE = 13, 14
+TRI_EDGE, TRI_INSIDE, LINE_DETAIL, LINE_DENSITY = 13, 14, 15, 16
 
 # Rows with gaps and columns that start late, as DXC would never pack them.
 VERTEX = f"""vs_4_0
@@ -75,6 +75,25 @@ dcl_resource_raw t4; dcl_uav_structured u2, 8; dcl_temps 1
 ld_raw r0.x, cb0[1].x, t4.x; ld o0.x, l(0, 0, 0, 0), t1.x; ret"""
 
 STAGES = {"vs": VERTEX, "ps": PIXEL, "gs": GEOMETRY, "hs": HULL, "ds": DOMAIN, "cs": COMPUTE}
+
+RARITIES = {
+    "coverage and depth": f"""ps_5_0; .input SV_PrimitiveID 0.x uint system={PRIMITIVE_ID}
+        .output SV_Coverage none.x uint; .output SV_Depth none.x float
+        dcl_input vCoverage; dcl_input_ps_sgv(1) v0.x, 7; dcl_output oMask; dcl_output oDepth
+        iadd oMask, vCoverage, v0.x; mov oDepth, l(0.5); ret""",
+    "isolines without inputs": f"""hs_5_0; .patch SV_TessFactor0 0.x float system={LINE_DENSITY}
+        .patch SV_TessFactor1 1.x float system={LINE_DETAIL}; .patch K 2.xy uint; .patch L 2.z float
+        hs_decls; dcl_input_control_point_count(2); dcl_output_control_point_count(2)
+        dcl_tessellator_domain(1); dcl_tessellator_partitioning(1)
+        dcl_tessellator_output_primitive(2)
+        hs_fork_phase; mov o0.x, l(1.0); mov o1.x, l(2.0); ret""",
+    "indexed vertices of model 4": f"""gs_4_0; .input A0 0.x float; .input A1 1.x float
+        .output A 0.x float; .output SV_PrimitiveID 1.x uint system={PRIMITIVE_ID}
+        .output SV_IsFrontFace 1.y uint system={FRONT_FACE}
+        dcl_input_primitive(3); dcl_output_topology(5); dcl_max_output_vertex_count 3; dcl_temps 1
+        ftou r0.x, v[0][0].x; mov o0.x, v[r0.x][r0.x].x; emit; cut; ret""",
+    "no signatures": "vs_5_0; dcl_constant_buffer cb0[0]; ret",
+}
 
 
 def root_signature(register: int) -> bytes:

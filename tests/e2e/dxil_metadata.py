@@ -64,3 +64,12 @@ def read_interface(text: str) -> Interface:
         for record in records or []:
             interface.bindings[(kind, *record[3:6])] = _traits(kind, record)
     return interface
+
+
+def resource_operations(text: str) -> set[tuple[str, ...]]:
+    """Each kind of sample, gather, atomic and barrier, with its offsets and other constants."""
+    calls = re.findall(r"call \S+ @dx\.op\.(?:sample|textureGather|calculateLOD|atomic|barrier)"
+                       r"[.\w]*\((.*?)\)", text)
+    return {tuple(re.sub(r"^%.*", "%", re.sub(r"^(undef|0\.0+e\+00)$", "0", each.split()[-1]))
+                  for each in arguments.split(", "))
+            for arguments in calls}

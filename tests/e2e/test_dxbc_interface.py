@@ -61,6 +61,12 @@ def test_each_stage_keeps_its_signatures_and_its_state(site, dxc, stage):
     assert interface.early_depth == (stage == "ps")
 
 
+@pytest.mark.parametrize("name", samples.RARITIES)
+def test_rare_system_values_and_empty_signatures_are_kept(site, name):
+    source = assemble(samples.RARITIES[name])
+    assert_swappable(source, convert(site, source, "dxil"))
+
+
 def test_pixel_inputs_keep_their_interpolation(site, dxc):
     modes = converted_interface(site, dxc, assemble(samples.PIXEL)).interpolation
     assert [modes[name, 0] for name in ("sv_position", "uv", "edge", "tint")] == [5, 3, 7, 2]
@@ -90,7 +96,8 @@ def test_a_root_signature_is_kept_byte_for_byte(site):
     (assemble("vs_5_0; .input SV_VertexID 0.x uint; .output A 0.x float; ret"),
      "the system value of input SV_VertexID0"),
     (assemble("cs_5_0; dcl_thread_group 2000, 1, 1; ret"), "numthreads"),
-], ids=["root signature", "layout", "system value", "thread group"])
+    (assemble(samples.GEOMETRY.replace("count 3", "count 40")), "GS instance count"),
+], ids=["root signature", "layout", "system value", "thread group", "instances"])
 def test_a_shader_that_dxil_cannot_equal_is_refused_with_the_reason(site, source, reason):
     lines = refusal(site, source, "dxil").splitlines()
     assert any("cannot convert" in line and reason in line for line in lines), lines
@@ -133,14 +140,16 @@ def test_nine_tenths_of_the_corpus_convert_and_the_rest_is_refused_by_name(site,
     assert len(converted) >= 0.9 * len(paths)
 
 
-def test_interfaces_agree_with_microsofts_converter(site, dxc):
+def test_interfaces_and_resource_operations_agree_with_microsofts_converter(site, dxc):
     paths = [path for path in corpus_paths("dxbc") if path.with_suffix(".ref").exists()]
     if not paths:
         pytest.skip("the corpus has no .ref files")
     converted = convert_all(site, paths)
     for path, output in converted.items():
-        theirs = dxil.read_interface(path.with_suffix(".ref").read_text())
-        ours = dxil.read_interface(disassemble(site, dxc, output.read_bytes()))
+        listings = path.with_suffix(".ref").read_text(), disassemble(site, dxc, output.read_bytes())
+        their_operations, our_operations = map(dxil.resource_operations, listings)
+        assert our_operations == their_operations, path
+        theirs, ours = map(dxil.read_interface, listings)
         # Where the source declares neither, Microsoft writes 0 and DXC its default.
         ours.interpolation = {key: ours.interpolation.get(key) for key in theirs.interpolation}
         if theirs.stage == "hs" and theirs.state[dxil.HULL][-1] == "float 0.000000e+00":

@@ -141,6 +141,10 @@ static void close_block(Writer *writer)
 
     if (is_directly_in(writer, block, opcode == OP_ENDIF ? OP_ELSE : block))
         writer->depth--;
+    /* A label needs a statement after it. The first instruction closes no block. */
+    if (!writer->refused &&
+        (writer->instruction[-1].opcode == OP_CASE || writer->instruction[-1].opcode == OP_DEFAULT))
+        writer_line(writer, "break;");
     writer_line(writer, "}");
 }
 

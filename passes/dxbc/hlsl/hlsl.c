@@ -71,6 +71,26 @@ static void writer_free(Writer *writer)
     buffer_free(&writer->patch_calls);
 }
 
+void hlsl_add_arguments(const DxbcShader *shader, StringList *arguments)
+{
+    string_list_adopt(arguments,
+                      string_format("-T%cs_6_0", program_stage_name(shader->program.stage)[0]));
+    string_list_add(arguments, "-HV");
+    string_list_add(arguments, "2021");
+}
+
+static void write_heading(const DxbcShader *shader, Buffer *text)
+{
+    StringList arguments = {0};
+
+    hlsl_add_arguments(shader, &arguments);
+    buffer_append_string(text, "// Converted from DXBC. Compile with: dxc");
+    for (size_t i = 0; i < arguments.count; i++)
+        buffer_printf(text, " %s", arguments.items[i]);
+    buffer_append_string(text, "\n");
+    string_list_free(&arguments);
+}
+
 bool hlsl_write(const DxbcShader *shader, const bool *keep, Buffer *text, Result *result)
 {
     Buffer code = {0};
@@ -92,8 +112,7 @@ bool hlsl_write(const DxbcShader *shader, const bool *keep, Buffer *text, Result
     entry_write(&writer, keep);
 
     writer.out = text;
-    writer_line(&writer, "// Converted from DXBC. Compile with: -T %cs_6_0 -HV 2021",
-                program_stage_name(shader->program.stage)[0]);
+    write_heading(shader, text);
     resources_write_declarations(&writer);
     signatures_write_structs(&writer);
     registers_write_declarations(&writer);

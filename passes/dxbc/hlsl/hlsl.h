@@ -3,7 +3,11 @@
 #pragma once
 
 #include "passes/dxbc/shader.h"
+#include "support/string_list.h"
 
 /* `keep` is NULL or has a flag for each binding; those flagged get a use that DXC cannot remove,
  * as do those that no instruction names. Fails by naming what HLSL cannot say. */
 bool hlsl_write(const DxbcShader *shader, const bool *keep, Buffer *text, Result *result);
+
+/* Adds the arguments with which DXC compiles that text. */
+void hlsl_add_arguments(const DxbcShader *shader, StringList *arguments);
