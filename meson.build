@@ -31,6 +31,10 @@ add_project_arguments(
   '-fvisibility=hidden',
   language: 'c',
 )
+if cc.get_id() == 'clang'
+  # Rows of tables leave out trailing zeros.
+  add_project_arguments('-Wno-missing-field-initializers', language: 'c')
+endif
 if sanitized
   add_project_arguments('-fno-sanitize-recover=all', language: 'c')
 endif

@@ -9,6 +9,7 @@ foreach name : ['scan']
 endforeach
 
 subdir('bench')
+subdir('fuzz')
 
 # It looks for its worker beside itself, so the tests copy both into one folder.
 executable(

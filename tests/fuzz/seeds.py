@@ -1,0 +1,110 @@
+"""First inputs for each fuzz target, many of them from the end-to-end tests' own generators."""
+
+import re
+import struct
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def sections(head: str | bytes, files: Mapping[str, str | bytes]) -> bytes:
+    """The form that fuzz.h describes."""
+    def encoded(text: str | bytes) -> bytes:
+        return text.encode() if isinstance(text, str) else text
+
+    return encoded(head) + b"".join(f"\n--- {name}\n".encode() + encoded(contents)
+                                    for name, contents in files.items())
+
+
+def words(*values: int) -> bytes:
+    return struct.pack(f"<{len(values)}I", *values)
+
+
+def scans() -> Iterator[bytes]:
+    shaders = import_module("random_shaders")
+    for language in ("glsl", "hlsl"):
+        for seed in range(6):
+            generator = shaders.Generator(language, seed)
+            files = generator.project().contents()
+            line = " ".join([generator.source, "-Inear", "-Ifar", *generator.defines()])
+            yield sections(f"{line}\n".encode() + files.pop(generator.source), files)
+    for text in shaders.ODDITIES:
+        yield sections(f"a.frag -std=450core A=1\n#version 450\n{text}\n", {})
+        yield sections('a.hlsl F(x)=x\n#include "b.h"\n#if F(1) + 2 > 1\nx\n#endif\n',
+                       {"./b.h": f"#pragma once\n{text}\n"})
+
+
+def containers() -> Iterator[bytes]:
+    assembler, samples, programs, small = (
+        import_module(name)
+        for name in ("dxbc_assembler", "dxbc_samples", "dxbc_programs", "small_dxbc"))
+    compute = "cs_5_0; dcl_uav_raw u0; dcl_temps 4;"
+    texts = [*samples.STAGES.values(), samples.UNUSED_BINDINGS, *programs.FOR_COMPARISON.values(),
+             *(compute + text for text, _ in programs.WITH_RESULTS.values())]
+    for text in texts:
+        yield sections("", assembler.unpack(assembler.assemble(text)))
+
+    definitions = small.Definitions()
+    vector = definitions.type(1, 3, 1, 4)
+    light = definitions.type(5, 0, 1, 8, 2, [(b"color", vector, 0), (b"place", vector, 16)])
+    reflected = small.container(definitions=definitions.finish(144, [(b"lights", light, 0)]))
+    yield reflected
+    yield sections("", assembler.unpack(reflected))
+
+    pixel = assembler.unpack(assembler.assemble(samples.PIXEL, RTS0=samples.root_signature(1)))
+    pipeline = (words(48) + bytes(28) + words(1) + bytes(16)
+                + words(2, 24, 1, 0, 2, 2, 0, 0, 3, 0, 7, 7, 2, 0)
+                + words(0, 0, 16, 0, 0, 0x420101, 0x300))
+    yield sections("", {**pixel, "PSV0": pipeline, "text": (
+        '!dx.entryPoints = !{!0}\n!0 = !{void ()* @main, !"main", !1, null, null}\n'
+        '!1 = !{!2, !2, null}\n!2 = !{!3}\n!4 = !{i32 0}\n!5 = !{i32 0, i32 0}\n'
+        '!3 = !{i32 0, !"UV", i8 9, i8 0, !4, i8 2, i32 1, i8 2, i32 0, i8 0, !5}\n')})
+
+
+def configs() -> Iterator[bytes]:
+    yield b"workers: 4\nsandbox: no\nlimits:\n  job_seconds: 60\n  job_memory_mib: 512\n"
+    yield b"\xef\xbb\xbf# A comment\r\ncache: {enabled: true, directory: ~/c, size_mib: 9}\r\n"
+    yield b"dxc: ../lib\ntoolchains:\n  old: {dxc: /a, shaderc: 'b c'}\n  new:\n    dxc: \"d\"\n"
+    yield b"---\ntemplates: &a [1, *a]\nshaderc: |\n  text\n...\n"
+
+
+def command_lines() -> Iterator[bytes]:
+    module = words(0x07230203, 0x10000, 0, 1, 0)
+    for line in (
+        "compile a.frag -o a.spv -DA=1 -I inc -O -g --reflect a.json --depfile a.d --flag",
+        "compile - --stage vertex --target msl --entry 'the main' --text=x -o -",
+        'convert "a b.dxbc" --to dxil -o a\\ b.dxil',
+        "glslc -c a.frag b.vert -MD -mfmt=c -Os --target-env=vulkan1.2 -fshader-stage=frag",
+        "glslc -x hlsl -fhlsl-iomap -fubo-binding-base vert 3 -fresource-set-binding t0 1 2 a -o -",
+        "glslc -M -MT target -std=450core -flimit 'MaxLights 3' -flimit-file limits @more",
+        "glslc -S -fshader-stage=vertex - --version",
+    ):
+        yield sections(line, {"object": module, "reflection": "{}", "-": "void main() {}",
+                              "limits": "MaxLights 8\r\nwhileLoops\t1\n", "more": "-w 'a.comp'"})
+    yield sections("glslc a.frag", {"status": "compile-error", "diagnostics": "a.frag:1: error\n"})
+    for line in import_module("dxc_cases").COMMANDS:
+        yield sections("dxc " + line.split("&&")[-1],
+                       {"object": "DXBC", "disassembly": "; text\n", "pdb": "x", "hash": "h" * 20})
+
+
+class Target(NamedTuple):
+    seeds: Callable[[], Iterator[bytes]]
+    sources: list[str]  # whose short string literals make its dictionary
+
+
+TARGETS = {
+    "command_line": Target(command_lines, ["client/cli/*.c", "protocol/dxc_*.c"]),
+    "config": Target(configs, ["daemon/config*.c"]),
+    "container": Target(containers, ["passes/dxbc/*.c"]),
+    "scan": Target(scans, ["daemon/scan/*.c"]),
+}
+
+
+def dictionary(target: Target) -> str:
+    code = "".join(path.read_text() for pattern in target.sources for path in ROOT.glob(pattern))
+    literals = re.findall(r'"(?:[^"\\\n]|\\.)*"', re.sub(r"#include.*|'\\?\"'", "", code))
+    short = {text for text in literals if re.fullmatch(r'"[!#-$&-\[\]-~]{2,40}"', text)}
+    return "".join(f"{text}\n" for text in sorted(short | {r'"\x0a--- "'}))
