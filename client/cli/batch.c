@@ -34,18 +34,6 @@ static bool take_job_line(Batch *batch, Bytes *line)
     return false;
 }
 
-static void parse_words(scd_client *client, const StringList *words, Command *command)
-{
-    size_t first = words->count > 1 && strcmp(words->items[0], "shaderc-cli") == 0;
-    const Subcommand *subcommand = subcommand_find(words->items[first], &command->report);
-    StringList arguments = {words->items + first + 1, words->count - first - 1};
-
-    if (subcommand && subcommand->parse)
-        subcommand->parse(client, &arguments, command);
-    else if (subcommand)
-        report_error(&command->report, EXIT_USAGE, "a batch cannot hold '%s'", subcommand->name);
-}
-
 static bool next_command(void *context, Command *command)
 {
     Batch *batch = context;
@@ -55,10 +43,10 @@ static bool next_command(void *context, Command *command)
     if (!take_job_line(batch, &line))
         return false;
     const char *problem = words_split(line, &words);
-    if (problem || !words.count)
-        report_error(&command->report, EXIT_USAGE, "%s", problem ? problem : "no command");
+    if (problem)
+        report_error(&command->report, EXIT_USAGE, "%s", problem);
     else
-        parse_words(batch->client, &words, command);
+        subcommand_parse_job(batch->client, &words, command);
     command->line = batch->line_number;
     string_list_free(&words);
     return true;

@@ -2,6 +2,8 @@ cli_main = files('main.c')
 
 cli_sources = files(
   'batch.c',
+  'bazel.c',
+  'bazel_input.c',
   'command.c',
   'compile.c',
   'depfile.c',

@@ -10,6 +10,7 @@ const Subcommand subcommands[] = {
     {"glslc", "Take glslc's own command line", glslc_parse, NULL},
     {"dxc", "Take dxc's own command line", dxc_parse, NULL},
     {"batch", "Run a file of such commands over one connection", NULL, batch_main},
+    {"bazel", "Run such commands as a persistent worker for Bazel", NULL, bazel_main},
     {"status", "Show what the daemon is doing", NULL, status_main},
     {"passes", "List the passes, their compilers and their options", NULL, passes_main},
     {"cache", "Show or clear the cache", NULL, cache_main},
@@ -29,4 +30,20 @@ const Subcommand *subcommand_find(const char *name, Report *report)
     report_error(report, EXIT_USAGE, "unknown command '%s'; did you mean '%s'?", name,
                  nearest.best);
     return NULL;
+}
+
+void subcommand_parse_job(scd_client *client, const StringList *words, Command *command)
+{
+    if (!words->count) {
+        report_error(&command->report, EXIT_USAGE, "no command");
+        return;
+    }
+    size_t first = words->count > 1 && strcmp(words->items[0], "shaderc-cli") == 0;
+    const Subcommand *subcommand = subcommand_find(words->items[first], &command->report);
+    StringList arguments = {words->items + first + 1, words->count - first - 1};
+
+    if (subcommand && subcommand->parse)
+        subcommand->parse(client, &arguments, command);
+    else if (subcommand)
+        report_error(&command->report, EXIT_USAGE, "a batch cannot hold '%s'", subcommand->name);
 }

@@ -19,4 +19,7 @@ extern const Subcommand subcommands[];
 /* NULL, with a usage error in the report, when there is none. */
 const Subcommand *subcommand_find(const char *name, Report *report);
 
-SubcommandMain batch_main, status_main, passes_main, stop_main, cache_main;
+/* `words` are a whole command that a batch may hold, from its name on. */
+void subcommand_parse_job(scd_client *client, const StringList *words, Command *command);
+
+SubcommandMain batch_main, bazel_main, status_main, passes_main, stop_main, cache_main;
