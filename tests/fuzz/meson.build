@@ -1,25 +1,40 @@
-no_files = declare_dependency(sources: 'files.c', link_args: [
-  '-Wl,--wrap=file_read,--wrap=file_read_descriptor,--wrap=file_replace',
-  '-Wl,--wrap=directory_make,--wrap=access',
-])
-no_daemon = declare_dependency(link_args: '-Wl,--wrap=scd_command')
+# The functions that each file replaces with its own.
+wrapped = {
+  'files.c': ['access', 'directory_make', 'file_read', 'file_read_descriptor', 'file_replace'],
+  'command_line.c': ['scd_command'],
+  'messages.c': ['dial'],
+  'stand_ins.c': [
+    'listener_close', 'listener_open', 'listener_start', 'log_event',
+    'pool_description', 'pool_has_toolchain', 'pool_retire', 'pool_run', 'pool_start',
+    'pool_template_count', 'run_end', 'run_send',
+    'store_abandon', 'store_close', 'store_get', 'store_measure', 'store_open', 'store_put',
+  ],
+}
 
+# The files that each target needs beside its own, and the code that it tests.
 fuzz_targets = {
-  'command_line': [cli, no_files, no_daemon],
-  'config': [daemon, no_files],
-  'container': [declare_dependency(link_with: passes_code), protocol],
-  'scan': [daemon],
+  'command_line': [['files.c'], cli],
+  'config': [['files.c'], daemon],
+  'container': [[], [declare_dependency(link_with: passes_code), protocol]],
+  'messages': [['files.c', 'stand_ins.c'], [daemon, cli]],
+  'scan': [[], daemon],
 }
 
 # Only ./dev fuzz builds them. Every build lists them, so that clang-tidy knows their flags.
 fuzz_programs = []
 foreach name, parts : fuzz_targets
+  sources = [name + '.c', 'fuzz.c'] + parts[0]
+  link_args = ['-fsanitize=fuzzer']
+  foreach source : sources
+    foreach function : wrapped.get(source, [])
+      link_args += '-Wl,--wrap=' + function
+    endforeach
+  endforeach
   fuzz_programs += executable(
     'fuzz-' + name,
-    name + '.c',
-    'fuzz.c',
-    dependencies: parts,
-    link_args: '-fsanitize=fuzzer',
+    sources,
+    dependencies: parts[1],
+    link_args: link_args,
     build_by_default: false,
   )
 endforeach

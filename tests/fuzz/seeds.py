@@ -1,5 +1,6 @@
 """First inputs for each fuzz target, many of them from the end-to-end tests' own generators."""
 
+import json
 import re
 import struct
 from collections.abc import Callable, Iterator, Mapping
@@ -90,6 +91,50 @@ def command_lines() -> Iterator[bytes]:
                        {"object": "DXBC", "disassembly": "; text\n", "pdb": "x", "hash": "h" * 20})
 
 
+def step(name: str, kind: str, /, *blobs: str, **fields: object) -> bytes:
+    header = json.dumps({"type": kind, **fields}, separators=(",", ":"))
+    return sections("", {name: header + "\n" + "".join(blob + "|" for blob in blobs)})
+
+
+def conversations() -> Iterator[bytes]:
+    """messages.c explains the steps' names."""
+    plain, including = "#version 310 es\nvoid main() {}\n", '#version 450\n#include "b.h"\n'
+
+    def job(name: str, number: int, *source: str, **fields: object) -> bytes:
+        return step(name, "job", *source, id=number, path="a.frag", to="spirv", **fields)
+
+    def result(name: str, **fields: object) -> bytes:
+        return step(name, "result", "note", "code", status="ok",
+                    outputs=[{"name": "object", "file_name": "a"}], **fields)
+
+    hello = step("c0", "hello", version=1) + step("c1", "hello", version=1)
+    read, missing = step("w0", "read", path="c.h"), {"path": "c.h", "error": "missing"}
+    for steps in (
+        [job("c0", 1, plain, options=[["stage", "vertex"]]), result("w0"), job("c0", 2, plain)],
+        [job("c0", 1, plain, verify=True), job("c1", 1, plain, defines=["A"], explain=True),
+         result("w0", paused=True), step("l0", ""), result("w0", sharing=1), result("w0")],
+        [job("c0", 1, scope=1, include_dirs=["i"]), job("c0", 2, scope=1, no_cache=True),
+         step("c0", "file", including, scope=1, path="a.frag"),
+         step("c0", "file", "int b;", scope=1, path="b.h"), step("c0", "cancel", id=2),
+         step("y0", ""), step("x0", ""), step("c0", "release", scope=1)],
+        [job("c0", 1, plain, explain=True), read, step("c0", "file", id=1, **missing), result("w0"),
+         job("c1", 2, plain), step("c1", "file", id=2, **missing)],
+        [result("s", reads=" 0"), job("c0", 1, plain), step("s", "read", path="c.h"),
+         job("c0", 2, "DXBC", toolchain="old", outputs=["pdb"]), job("c0", 3, plain + " x")],
+        [step("c0", "command", id=1, name=name)
+         for name in ("status", "passes", "cache-stats", "cache-clear", "stop")],
+    ):
+        yield hello + b"".join(steps)
+    yield (step("c0", "hello", version=1, compilers={"shaderc": {"path": "/a", "stamp": "2"}})
+           + job("c0", 1, plain) + step("c0", "ping"))
+    yield b"".join([step("d", "hello"), step("d", "read", id=1, scope=2, path="head"),
+                    result("d", id=1, reads=["a"], misses=["b"], explanation="why"),
+                    step("d", "stopping"), step("d", "error", message="no")])
+    header = b'{"type":"job","path":"a","to":"msl"}'
+    frame = b"SCD1" + words(len(header), 1, 4, 4) + header + words(0x07230203)
+    yield sections(frame, {"r0": frame, "t": frame})
+
+
 class Target(NamedTuple):
     seeds: Callable[[], Iterator[bytes]]
     sources: list[str]  # whose short string literals make its dictionary
@@ -99,6 +144,7 @@ TARGETS = {
     "command_line": Target(command_lines, ["client/cli/*.c", "protocol/dxc_*.c"]),
     "config": Target(configs, ["daemon/config*.c"]),
     "container": Target(containers, ["passes/dxbc/*.c"]),
+    "messages": Target(conversations, ["protocol/[frs]*.c", "daemon/*.c", "client/*.c"]),
     "scan": Target(scans, ["daemon/scan/*.c"]),
 }
 
