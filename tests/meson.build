@@ -1,6 +1,6 @@
 cmocka = dependency('cmocka')
 
-foreach name : ['scan']
+foreach name : ['frame', 'keys', 'scan', 'scheduler', 'support']
   test(
     name,
     executable('test_' + name, 'unit/test_@0@.c'.format(name), dependencies: [daemon, cli, cmocka]),
@@ -19,6 +19,13 @@ executable(
   dependencies: daemon,
   link_args: '-Wl,--wrap=scan_keys',
 )
+
+foreach name, source : {
+  'library_user': 'e2e/library_user.c',
+  'compile_all': '../docs/examples/library/compile_all.c',
+}
+  executable(name, source, include_directories: client_headers, link_with: client_library)
+endforeach
 
 test(
   'end-to-end',

@@ -4,9 +4,14 @@ import json
 import os
 import select
 import shlex
+import shutil
+import signal
 import subprocess
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SHADERCD_BUILD", ROOT / "build")).resolve()
@@ -17,10 +22,20 @@ FULL_ROUNDS = os.environ.get("SHADERCD_FULL_ROUNDS") == "1"
 SANITIZED = b"libasan" in Path(DAEMON).read_bytes()
 PATIENCE = 120
 
+needs_dxc = pytest.mark.skipif(not DXC, reason="SHADERCD_DXC is not set")
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two users")
+
 FRAGMENT = """#version 450
 layout(location = 0) out vec4 colour;
 void main() { colour = vec4(%s); }
 """
+INCLUDER = """#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "%s"
+layout(location = 0) out vec4 colour;
+void main() { colour = vec4(TINT); }
+"""
+PIXEL = "float4 main(float4 tint : COLOR) : SV_Target { return tint * %s; }\n"
 
 
 def wait_until(condition, what="the condition"):
@@ -52,6 +67,39 @@ def children(pid):
 
 def descendants(pid):
     return [each for child in children(pid) for each in [child, *descendants(child)]]
+
+
+def signal_all(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+def processes_of(folder):
+    """The living processes of the programs in a folder that Site.install made."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (entry / "cmdline").read_bytes().startswith(os.fsencode(f"{folder}/")):
+                found.append(int(entry.name))
+    return found
+
+
+def finish(process, status=0):
+    """Waits for what Site.start started, and gives its standard error."""
+    _, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == status, (process.returncode, errors)
+    return (errors or b"").decode(errors="replace")
+
+
+def on_small_disk(folder, kibibytes):
+    """Words that run a command with a small disk of its own at the folder."""
+    folder.mkdir(exist_ok=True)
+    words = ["unshare", "-rm", "sh", "-c",
+             f'mount -t tmpfs -o size={kibibytes}k tmpfs "$0" && exec "$@"', str(folder)]
+    if subprocess.run([*words, "true"], capture_output=True).returncode:
+        pytest.skip("this user cannot mount a tmpfs")
+    return words
 
 
 class Site:
@@ -113,11 +161,11 @@ class Site:
                                              env=self.environment(env), **{**streams, **more}))
         return self.started[-1]
 
-    def serve(self, program=DAEMON, **options):
+    def serve(self, program=DAEMON, *arguments, **options):
         """Starts a daemon in the foreground, and waits until it is ready. Its log is `log`."""
         log = self.home / f"daemon-{len(self.started)}.log"
         with open(log, "wb") as stream:
-            daemon = self.start(program, stderr=stream, **options)
+            daemon = self.start(program, *arguments, stderr=stream, **options)
         daemon.log = log
         wait_until(lambda: b"event=ready" in log.read_bytes() or daemon.poll() is not None)
         assert daemon.poll() is None, log.read_text()
@@ -132,6 +180,69 @@ class Site:
 
     def batch(self, lines, *flags, **options):
         return self.cli("batch", self.write_batch(lines), *flags, **options)
+
+    def produce(self, *arguments, **options):
+        """The bytes that a command writes to its -o."""
+        self.cli(*arguments, "-o", self.dir / "product", **options)
+        return self.read("product")
+
+    def compile(self, source, *flags, **options):
+        return self.produce("compile", source, *flags, **options)
+
+    def convert(self, source, target, *flags):
+        return self.produce("convert", source, "--to", target, *flags)
+
+    def refuse(self, status, *arguments, **options):
+        """The messages of a command that must fail and write nothing."""
+        done = self.cli(*arguments, "-o", "refused", status=status, **options)
+        assert not (self.dir / "refused").exists()
+        return done.err
+
+    def refuse_to(self, status, source, target, *flags):
+        return self.refuse(status, "convert", source, "--to", target, *flags)
+
+    def produce_all(self, commands, status=None, **options):
+        """Runs a batch whose commands each end with their output flag. A failed job gives None."""
+        paths = [self.dir / f"product-{i}" for i in range(len(commands))]
+        for path in paths:
+            path.unlink(missing_ok=True)
+        done = self.batch([[*words, path] for words, path in zip(commands, paths)], status=status,
+                          **options)
+        return done, [path.read_bytes() if path.exists() else None for path in paths]
+
+    def convert_all(self, sources, target, *flags):
+        return self.produce_all([["convert", path, "--to", target, *flags, "-o"]
+                                 for path in sources])
+
+    def install(self, name="programs", another_build=False):
+        """Copies the programs to a folder, and gives it. Another build differs in its id."""
+        folder = self.home / name
+        folder.mkdir()
+        build = self.cli("--version").stdout.split()[-1].rstrip(b")")
+        for program in ("shaderc-cli", "shadercd", "shadercd-worker"):
+            copy = Path(shutil.copy(BUILD / program, folder))
+            if another_build:
+                copy.write_bytes(copy.read_bytes().replace(build, build[::-1]))
+        return folder
+
+    @contextmanager
+    def frozen_workers(self):
+        """Jobs that start inside stay running until it ends. Gives the daemon's pid."""
+        pid, frozen = self.status()["pid"], set()
+        while fresh := set(descendants(pid)) - frozen:
+            signal_all(fresh, signal.SIGSTOP)
+            frozen |= fresh
+        try:
+            yield pid
+        finally:
+            signal_all(frozen, signal.SIGCONT)
+
+    def wait_for_jobs(self, running, waiting=0):
+        def counts():
+            status = self.status()
+            return len(status["running"]), status["jobs"]["waiting"]
+
+        wait_until(lambda: counts() == (running, waiting), f"{running} running, {waiting} waiting")
 
     def status(self):
         return json.loads(self.cli("status", "--json").out)

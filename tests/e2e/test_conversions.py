@@ -8,9 +8,8 @@ import subprocess
 import pytest
 
 import small_dxbc
-from shop import CORPUS, corpus_lines, needs_corpus, needs_dxc
-
-pytest_plugins = ["shop"]
+from corpus import CORPUS, jobs, list_names
+from harness import needs_dxc
 
 FRAGMENT = """#version 450
 layout(set = 1, binding = 0) uniform texture2D picture;
@@ -75,55 +74,55 @@ def program_output(command, path):
 
 
 @pytest.fixture
-def module(shop):
-    return shop.write("a.spv", shop.compile(shop.write("a.frag", FRAGMENT)))
+def module(site):
+    return site.write("a.spv", site.compile(site.write("a.frag", FRAGMENT)))
 
 
 @pytest.mark.parametrize("name, text", [
     ("a.frag", FRAGMENT), ("a.vert", VERTEX), ("a.comp", COMPUTE)], ids=["frag", "vert", "comp"])
-def test_each_pass_gives_the_bytes_of_its_program(shop, name, text):
-    binary = shop.write("a.spv", shop.compile(shop.write(name, text)))
+def test_each_pass_gives_the_bytes_of_its_program(site, name, text):
+    binary = site.write("a.spv", site.compile(site.write(name, text)))
     for ours, theirs in DEFAULTS + RECENT + OPTIONS:
-        assert shop.convert(binary, *ours.split()) == program_output(theirs, binary), ours
+        assert site.convert(binary, *ours.split()) == program_output(theirs, binary), ours
 
 
-def test_shader_model_3_merges_samplers_as_the_program_does(shop, module):
-    assert shop.convert(module, "hlsl", "--shader-model", "3.0") == program_output(
+def test_shader_model_3_merges_samplers_as_the_program_does(site, module):
+    assert site.convert(module, "hlsl", "--shader-model", "3.0") == program_output(
         "spirv-cross --hlsl", module)
 
 
-def test_an_es_source_keeps_its_version_only_in_essl(shop):
-    source = shop.write("a.vert", VERTEX.replace("450", "320 es"))
-    assert shop.compile(source, "--target", "essl").startswith(b"#version 320 es\n")
-    assert shop.compile(source, "--target", "glsl").startswith(b"#version 450\n")
+def test_an_es_source_keeps_its_version_only_in_essl(site):
+    source = site.write("a.vert", VERTEX.replace("450", "320 es"))
+    assert site.compile(source, "--target", "essl").startswith(b"#version 320 es\n")
+    assert site.compile(source, "--target", "glsl").startswith(b"#version 450\n")
 
 
 @pytest.mark.parametrize("options", ["", "--target-env vulkan1.1 --preserve-numeric-ids"])
-def test_assembly_gives_the_bytes_of_spirv_as_however_it_was_saved(shop, module, options):
-    text = shop.convert(module, "spirv-asm")
-    expected = program_output(f"spirv-as -o - {options}", shop.write("a.spvasm", text))
+def test_assembly_gives_the_bytes_of_spirv_as_however_it_was_saved(site, module, options):
+    text = site.convert(module, "spirv-asm")
+    expected = program_output(f"spirv-as -o - {options}", site.write("a.spvasm", text))
     for saved in text, b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"):
-        assert shop.convert(shop.write("é b.txt", saved), "spirv", *options.split()) == expected
+        assert site.convert(site.write("é b.txt", saved), "spirv", *options.split()) == expected
 
 
-def test_bad_assembly_names_its_line_or_its_nul_byte(shop):
-    source = shop.write("a.spvasm", "OpCapability Shader\nOpNonsense\n")
-    assert "a.spvasm:2:1: error" in shop.refuse(1, source, "spirv")
-    source = shop.write("a.spvasm", "OpCapability Shader\n\0OpCapability Float64\n")
-    assert "NUL byte" in shop.refuse(1, source, "spirv")
+def test_bad_assembly_names_its_line_or_its_nul_byte(site):
+    source = site.write("a.spvasm", "OpCapability Shader\nOpNonsense\n")
+    assert "a.spvasm:2:1: error" in site.refuse_to(1, source, "spirv")
+    source = site.write("a.spvasm", "OpCapability Shader\n\0OpCapability Float64\n")
+    assert "a binary file" in site.refuse_to(1, source, "spirv")
 
 
-def test_validation_follows_the_environment_and_the_relaxations(shop):
-    packed = shop.write("a.spv", shop.compile(shop.write("a.comp", """#version 450
+def test_validation_follows_the_environment_and_the_relaxations(site):
+    packed = site.write("a.spv", site.compile(site.write("a.comp", """#version 450
         #extension GL_EXT_scalar_block_layout : require
         layout(binding = 0, scalar) buffer Packed { vec3 points[]; };
         void main() { points[1] = vec3(1); }""")))
     vulkan = "spirv", "--target-env", "vulkan1.1"
-    assert "layout rules" in shop.refuse(1, packed, *vulkan)
-    assert "layout rules" in shop.refuse(1, packed, *vulkan, "--spirv-opt", "-O")
+    assert "layout rules" in site.refuse_to(1, packed, *vulkan)
+    assert "layout rules" in site.refuse_to(1, packed, *vulkan, "--spirv-opt", "-O")
     relaxed = "--spirv-val", "--scalar-block-layout"
-    assert shop.convert(packed, *vulkan, *relaxed) == shop.read(packed)
-    assert b"packed_float3" in shop.convert(packed, "msl")
+    assert site.convert(packed, *vulkan, *relaxed) == site.read(packed)
+    assert b"packed_float3" in site.convert(packed, "msl")
 
 
 @pytest.mark.parametrize("options, message", [
@@ -134,26 +133,26 @@ def test_validation_follows_the_environment_and_the_relaxations(shop):
     ("msl --stage pixle", "no stage 'pixle'"),
     ("hlsl --profile pixel", "no shader model"),
 ])
-def test_a_bad_option_is_a_usage_error_that_names_it(shop, module, options, message):
-    assert message in shop.refuse(2, module, *options.split())
+def test_a_bad_option_is_a_usage_error_that_names_it(site, module, options, message):
+    assert message in site.refuse_to(2, module, *options.split())
 
 
-def test_entry_and_stage_choose_among_entry_points(shop):
-    source = shop.write("a.spvasm", TWO_ENTRIES)
+def test_entry_and_stage_choose_among_entry_points(site):
+    source = site.write("a.spvasm", TWO_ENTRIES)
     second = "--entry", "second", "--stage", "compute"
-    assert b"local_size_x = 11" in shop.convert(source, "glsl")
-    assert b"local_size_x = 22" in shop.convert(source, "glsl", *second)
-    assert "give a stage" in shop.refuse(1, source, "glsl", "--entry", "second")
-    assert "has first (compute), second" in shop.refuse(1, source, "glsl", "--entry", "other")
-    document = json.loads(shop.convert(source, "reflection", *second))
+    assert b"local_size_x = 11" in site.convert(source, "glsl")
+    assert b"local_size_x = 22" in site.convert(source, "glsl", *second)
+    assert "give a stage" in site.refuse_to(1, source, "glsl", "--entry", "second")
+    assert "has first (compute), second" in site.refuse_to(1, source, "glsl", "--entry", "other")
+    document = json.loads(site.convert(source, "reflection", *second))
     assert document["thread_group_size"] == [22, 1, 1]
     assert [entry["thread_group_size"] for entry in document["entry_points"]] == [
         [11, 1, 1], [22, 1, 1], None]
 
 
-def test_what_a_language_lacks_is_an_error_in_the_words_of_spirv_cross(shop):
-    binary = shop.write("a.spv", shop.compile(shop.write("a.comp", COMPUTE)))
-    assert "SPIRV-Cross: " in shop.refuse(1, binary, "essl", "--essl-version", "100")
+def test_what_a_language_lacks_is_an_error_in_the_words_of_spirv_cross(site):
+    binary = site.write("a.spv", site.compile(site.write("a.comp", COMPUTE)))
+    assert "SPIRV-Cross: " in site.refuse_to(1, binary, "essl", "--essl-version", "100")
 
 
 @needs_dxc
@@ -166,123 +165,124 @@ def test_what_a_language_lacks_is_an_error_in_the_words_of_spirv_cross(shop):
         layout(binding = 0) buffer Halves { float16_t halves[]; };
         void main() { halves[1] = halves[0] * halves[0]; }""", [], 0x50062),
 ], ids=["plain", "model", "entry", "16-bit"])
-def test_glsl_becomes_dxil_of_a_fitting_profile(shop, name, text, options, version):
-    dxil = shop.write("a.dxil", shop.compile(shop.write(name, text), "--target", "dxil", *options))
-    data = shop.read(dxil)
+def test_glsl_becomes_dxil_of_a_fitting_profile(site, name, text, options, version):
+    dxil = site.write("a.dxil", site.compile(site.write(name, text), "--target", "dxil", *options))
+    data = site.read(dxil)
     assert struct.unpack_from("<I", data, data.rindex(b"DXIL") - 8) == (version,)
 
 
 @needs_dxc
-def test_hlsl_with_a_named_entry_becomes_msl(shop):
-    source = shop.write("a.hlsl", "float4 Sky(float4 tint : COLOR) : SV_Target { return tint; }")
+def test_hlsl_with_a_named_entry_becomes_msl(site):
+    source = site.write("a.hlsl", "float4 Sky(float4 tint : COLOR) : SV_Target { return tint; }")
     options = "--profile", "ps_6_0", "--entry", "Sky", "--target"
-    binary = shop.write("a.spv", shop.compile(source, *options, "spirv"))
-    metal = shop.compile(source, *options, "msl")
+    binary = site.write("a.spv", site.compile(source, *options, "spirv"))
+    metal = site.compile(source, *options, "msl")
     assert b" Sky(" in metal and metal == program_output("spirv-cross --msl", binary)
 
 
-def test_dxbc_becomes_valid_spirv_and_goes_on_to_msl(shop):
-    binary = shop.write("a.dxbc", small_dxbc.container())
-    assert b"LocalSize 8 4 2" in shop.convert(binary, "spirv-asm", "--validate")
-    assert b"kernel void Fill(" in shop.convert(binary, "msl", "--entry", "Fill")
+def test_dxbc_becomes_valid_spirv_and_goes_on_to_msl(site):
+    binary = site.write("a.dxbc", small_dxbc.container())
+    assert b"LocalSize 8 4 2" in site.convert(binary, "spirv-asm", "--validate")
+    assert b"kernel void Fill(" in site.convert(binary, "msl", "--entry", "Fill")
 
 
-def test_what_vkd3d_skips_is_a_warning(shop):
+def test_what_vkd3d_skips_is_a_warning(site):
     wait_for_other_groups = small_dxbc.instruction(190 | 8 << 11)
-    binary = shop.write("a.dxbc", small_dxbc.container(wait_for_other_groups))
-    done = shop.run("convert", binary, "--to", "spirv", "-o", "a.spv")
-    assert done.returncode == 0 and "warning: vkd3d-shader: Unhandled sync" in done.stderr
+    binary = site.write("a.dxbc", small_dxbc.container(wait_for_other_groups))
+    done = site.cli("convert", binary, "--to", "spirv", "-o", "a.spv")
+    assert done.returncode == 0 and "warning: vkd3d-shader: Unhandled sync" in done.err
 
 
-def test_dxbc_on_which_vkd3d_aborts_fails_alone(shop):
+def test_dxbc_on_which_vkd3d_aborts_fails_alone(site):
     write_undeclared_temporary = small_dxbc.instruction(54, 0x00100012, 5, 0x4001, 0)
-    good = shop.write("good.dxbc", small_dxbc.container())
-    bad = shop.write("bad.dxbc", small_dxbc.container(write_undeclared_temporary))
-    done, outputs = shop.convert_all([good, bad, good], "spirv")
-    assert done.returncode == 3 and "bad.dxbc" in done.stderr
+    good = site.write("good.dxbc", small_dxbc.container())
+    bad = site.write("bad.dxbc", small_dxbc.container(write_undeclared_temporary))
+    done, outputs = site.convert_all([good, bad, good], "spirv")
+    assert done.returncode == 3 and "bad.dxbc" in done.err
     assert [bool(output) for output in outputs] == [True, False, True]
 
 
-def test_spirv_of_the_other_byte_order_is_read(shop, module):
-    data = shop.read(module)
+def test_spirv_of_the_other_byte_order_is_read(site, module):
+    data = site.read(module)
     count = len(data) // 4
-    swapped = shop.write("b.spv", struct.pack(f">{count}I", *struct.unpack(f"<{count}I", data)))
-    assert shop.convert(swapped, "msl") == shop.convert(module, "msl")
+    swapped = site.write("b.spv", struct.pack(f">{count}I", *struct.unpack(f"<{count}I", data)))
+    assert site.convert(swapped, "msl") == site.convert(module, "msl")
 
 
-def write_all(shop, extension, variants):
-    return [shop.write(f"{i}.{extension}", data) for i, data in enumerate(variants)]
+def write_all(site, extension, variants):
+    return [site.write(f"{i}.{extension}", data) for i, data in enumerate(variants)]
 
 
 @pytest.mark.parametrize("target", ["spirv", "spirv-asm", "msl", "reflection"])
-def test_spirv_cut_anywhere_is_a_compile_error(shop, module, target):
-    data = shop.read(module)
+def test_spirv_cut_anywhere_is_a_compile_error(site, module, target):
+    data = site.read(module)
     cuts = [data[:size] for size in [5, 21, *range(4, len(data), 4)]]
-    done, outputs = shop.convert_all(write_all(shop, "spv", cuts), target)
+    done, outputs = site.convert_all(write_all(site, "spv", cuts), target)
     assert done.returncode == 1 and not any(outputs)
-    assert done.stderr.count("truncated or corrupt") == len(cuts)
+    assert done.err.count("truncated or corrupt") == len(cuts)
 
 
 @pytest.mark.parametrize("target", ["spirv", "reflection"])
-def test_dxbc_cut_anywhere_is_a_compile_error(shop, target):
+def test_dxbc_cut_anywhere_is_a_compile_error(site, target):
     data = small_dxbc.container()
     cuts = [data[:size] for size in range(4, len(data), 5)]
-    done, outputs = shop.convert_all(write_all(shop, "dxbc", cuts), target)
+    done, outputs = site.convert_all(write_all(site, "dxbc", cuts), target)
     assert done.returncode == 1 and not any(outputs)
-    assert done.stderr.count("truncated container") == len(cuts)
+    assert done.err.count("truncated container") == len(cuts)
 
 
 @needs_dxc
-def test_damaged_dxil_is_a_compile_error(shop):
-    data = shop.compile(shop.write("a.vert", VERTEX), "--target", "dxil")
-    assert "truncated" in shop.refuse(1, shop.write("a.dxil", data[:-9]), "reflection")
-    assert "checksum" in shop.refuse(1, shop.write("a.dxil", data[:-9] + b"x" * 9), "reflection")
+def test_damaged_dxil_is_a_compile_error(site):
+    data = site.compile(site.write("a.vert", VERTEX), "--target", "dxil")
+    assert "truncated" in site.refuse_to(1, site.write("a.dxil", data[:-9]), "reflection")
+    assert "checksum" in site.refuse_to(1, site.write("a.dxil", data[:-9] + b"x" * 9), "reflection")
 
 
 @pytest.mark.parametrize("target", ["msl", "hlsl", "glsl", "reflection"])
-def test_spirv_with_a_wrong_word_never_crashes(shop, module, target):
+def test_spirv_with_a_wrong_word_never_crashes(site, module, target):
     chance, variants = random.Random(target), []
     for _ in range(200):
-        data = bytearray(shop.read(module))
+        data = bytearray(site.read(module))
         struct.pack_into("<I", data, chance.randrange(20, len(data), 4), chance.randrange(50))
         variants.append(bytes(data))
-    done, _ = shop.convert_all(write_all(shop, "spv", variants), target)
+    done, _ = site.convert_all(write_all(site, "spv", variants), target)
     assert done.returncode == 1
 
 
-def test_a_capability_newer_than_the_validator_does_not_stop_a_conversion(shop, module):
-    data = shop.read(module)
-    newer = shop.write("b.spv", data[:20] + struct.pack("<2I", 2 << 16 | 17, 60000) + data[20:])
-    assert shop.convert(newer, "msl") == shop.convert(module, "msl")
+def test_a_capability_newer_than_the_validator_does_not_stop_a_conversion(site, module):
+    data = site.read(module)
+    newer = site.write("b.spv", data[:20] + struct.pack("<2I", 2 << 16 | 17, 60000) + data[20:])
+    assert site.convert(newer, "msl") == site.convert(module, "msl")
 
 
-def test_a_harmless_breach_of_the_rules_converts_on_request(shop):
-    source = shop.write("a.spvasm", TWO_ENTRIES.replace("%plain =", "%twin = OpTypeVoid\n%plain ="))
-    assert "--skip-validation" in shop.refuse(1, source, "glsl")
-    assert b"void main()" in shop.convert(source, "glsl", "--skip-validation")
+def test_a_harmless_breach_of_the_rules_converts_on_request(site):
+    source = site.write("a.spvasm", TWO_ENTRIES.replace("%plain =", "%twin = OpTypeVoid\n%plain ="))
+    assert "--skip-validation" in site.refuse_to(1, source, "glsl")
+    assert b"void main()" in site.convert(source, "glsl", "--skip-validation")
 
 
-@needs_corpus
-@pytest.mark.parametrize("compiler", ["glslc", pytest.param("dxc", marks=needs_dxc)])
-def test_the_compiled_samples_convert_as_the_programs_convert_them(shop, compiler):
+@pytest.mark.parametrize("name", list_names("*-samples"))
+def test_the_compiled_samples_convert_as_the_programs_convert_them(site, name, request):
+    compiler = name.split("-")[0]
+    if compiler == "dxc":
+        request.getfixturevalue("dxc")
     flag = {"glslc": "-o", "dxc": "-Fo"}[compiler]
-    _, modules = shop.batch([[compiler, *line.split(), flag]
-                             for line in corpus_lines(f"{compiler}-samples*")], cwd=CORPUS)
-    binaries = write_all(shop, "spv", filter(None, modules))
+    _, modules = site.produce_all([[compiler, *words, flag] for words in jobs(name)], cwd=CORPUS)
+    binaries = write_all(site, "spv", filter(None, modules))
     assert binaries
-    texts = write_all(shop, "spvasm", filter(None, shop.convert_all(binaries, "spirv-asm")[1]))
-    assert all(shop.convert_all(binaries, "reflection")[1])
+    texts = write_all(site, "spvasm", filter(None, site.convert_all(binaries, "spirv-asm")[1]))
+    assert all(site.convert_all(binaries, "reflection")[1])
     for inputs, pairs in (binaries, DEFAULTS + RECENT), (texts, [("spirv", "spirv-as -o -")]):
         for ours, theirs in pairs:
-            _, outputs = shop.convert_all(inputs, *ours.split())
+            _, outputs = site.convert_all(inputs, *ours.split())
             assert not [path for path, output in zip(inputs, outputs)
                         if output != program_output(theirs, path)], ours
 
 
-@needs_corpus
-def test_corpus_dxbc_reflects_and_each_file_translates_or_fails_alone(shop):
-    binaries = [CORPUS / line for line in corpus_lines("dxbc")]
-    assert all(shop.convert_all(binaries, "reflection")[1])
-    _, outputs = shop.convert_all(binaries, "spirv")
+@pytest.mark.parametrize("name", list_names("dxbc")[:1])
+def test_corpus_dxbc_reflects_and_each_file_translates_or_fails_alone(site, name):
+    binaries = [CORPUS / " ".join(words) for words in jobs(name)]
+    assert all(site.convert_all(binaries, "reflection")[1])
+    _, outputs = site.convert_all(binaries, "spirv")
     assert not [path for path, output in zip(binaries, outputs)
                 if output != program_output("vkd3d-compiler", path)]

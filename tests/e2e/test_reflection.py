@@ -5,10 +5,8 @@ import json
 import pytest
 
 import small_dxbc
-from shop import needs_dxc
+from harness import needs_dxc
 from small_dxbc import Definitions
-
-pytest_plugins = ["shop"]
 
 SCENE = """
 struct Light { float3 direction; float power; };
@@ -60,16 +58,16 @@ def scene_dxbc(first_name=b"frame"):
 
 
 @pytest.fixture
-def reflect(shop):
+def reflect(site):
     return lambda name, contents, *options: json.loads(
-        shop.convert(shop.write(name, contents), "reflection", *options))
+        site.convert(site.write(name, contents), "reflection", *options))
 
 
 @pytest.fixture
-def reflect_source(shop):
+def reflect_source(site):
     def run(name, text, *options):
-        shop.compile(shop.write(name, text), *options, "--reflect", "out.json")
-        return json.loads(shop.read("out.json"))
+        site.compile(site.write(name, text), *options, "--reflect", "out.json")
+        return json.loads(site.read("out.json"))
     return run
 
 
@@ -194,15 +192,15 @@ def test_a_name_stays_text_whatever_its_bytes(reflect):
 
 
 @pytest.mark.parametrize("width, depth, message", [(1, 100, "64 deep"), (8, 30, "32 MiB")])
-def test_types_that_unfold_without_measure_are_refused(shop, width, depth, message):
+def test_types_that_unfold_without_measure_are_refused(site, width, depth, message):
     part = Definitions()
     inner = part.type(0, 3, 1, 1)
     for _ in range(depth):
         inner = part.type(5, 0, 1, 1, members=[(b"m", inner, 0)] * width)
     binary = small_dxbc.container(definitions=part.finish(16, [(b"all", inner, 0)]))
-    assert message in shop.refuse(3, shop.write("a.dxbc", binary), "reflection")
+    assert message in site.refuse_to(3, site.write("a.dxbc", binary), "reflection")
 
 
-def test_definitions_that_point_outside_are_an_error(shop):
+def test_definitions_that_point_outside_are_an_error(site):
     binary = small_dxbc.container(definitions=Definitions().finish(16, [(b"x", 1 << 30, 0)]))
-    assert "outside the RDEF part" in shop.refuse(1, shop.write("a.dxbc", binary), "reflection")
+    assert "outside the RDEF part" in site.refuse_to(1, site.write("a.dxbc", binary), "reflection")

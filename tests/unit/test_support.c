@@ -1,0 +1,101 @@
+#include "tests/unit/unit.h"
+
+#include "client/cli/words.h"
+#include "support/file.h"
+#include "support/table.h"
+
+static void assert_and_free(char *text, const char *expected)
+{
+    assert_string_equal(text, expected);
+    free(text);
+}
+
+static void paths_normalize_by_spelling(void **state)
+{
+    static const char *const cases[][3] = {
+        {".", "", "."},           {".", "./a//b/", "a/b"},    {"a", "..", "."},
+        {"a", "../../b", "../b"}, {"..", "../a/..", "../.."}, {"a", "/b/../../c", "/c"},
+        {"/", "..", "/"},         {"/a/b", "../c", "/a/c"},   {"a", ".../..b", "a/.../..b"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_and_free(path_normalize(cases[i][0], cases[i][1]), cases[i][2]);
+}
+
+static void paths_split_into_their_parts(void **state)
+{
+    static const char *const cases[][4] = {
+        {"a.frag", ".", "a.frag", "frag"},
+        {"/a", "/", "a", ""},
+        {"v1.2/a", "v1.2", "a", ""},
+        {"a/b/c.frag.glsl", "a/b", "c.frag.glsl", "glsl"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_and_free(path_directory(cases[i][0]), cases[i][1]);
+        assert_string_equal(path_base_name(cases[i][0]), cases[i][2]);
+        assert_string_equal(path_extension(cases[i][0]), cases[i][3]);
+    }
+}
+
+static void words_split_at_blanks_outside_quotes(void **state)
+{
+    static const char *const cases[][2] = {
+        {" \t\r\n", ""},
+        {"a\tb\r\nc", "<a><b><c>"},
+        {"-D\"A B\"'C D' ''", "<-DA BC D><>"},
+        {"a\\ b \\\" \"\\\"\" '\\'", "<a b><\"><\"><\\>"},
+        {"dir\\file.frag $HOME *.frag end\\", "<dir\\file.frag><$HOME><*.frag><end\\>"},
+        {"\"open", NULL},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        StringList words = {0};
+        Buffer shown = {0};
+        assert_int_equal(words_split(bytes_of_string(cases[i][0]), &words) == NULL,
+                         cases[i][1] != NULL);
+        for (size_t k = 0; k < words.count; k++)
+            buffer_printf(&shown, "<%s>", words.items[k]);
+        if (cases[i][1])
+            assert_string_equal(buffer_string(&shown), cases[i][1]);
+        buffer_free(&shown);
+        string_list_free(&words);
+    }
+}
+
+static void a_table_behaves_as_an_array_does(void **state)
+{
+    enum {
+        KEYS = 500
+    };
+    static char values[KEYS];
+    void *model[KEYS] = {0};
+    Table table = {0};
+    uint64_t seed = 1;
+    size_t count = 0;
+
+    for (int step = 0; step < 50000; step++) {
+        size_t key = random_below(&seed, KEYS);
+        void *value = random_below(&seed, 3) ? &values[random_below(&seed, KEYS)] : NULL;
+        assert_ptr_equal(table_get(&table, TABLE_KEY(key)), model[key]);
+        assert_ptr_equal(value ? table_put(&table, TABLE_KEY(key), value)
+                               : table_remove(&table, TABLE_KEY(key)),
+                         model[key]);
+        count = count + (value != NULL) - (model[key] != NULL);
+        model[key] = value;
+        assert_int_equal(table.count, count);
+    }
+    table_free(&table, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(paths_normalize_by_spelling),
+        cmocka_unit_test(paths_split_into_their_parts),
+        cmocka_unit_test(words_split_at_blanks_outside_quotes),
+        cmocka_unit_test(a_table_behaves_as_an_array_does),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
