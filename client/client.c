@@ -65,6 +65,7 @@ void call_finish(scd_client *client, Call *call, scd_result *result)
     release_scope(client, call->scope);
     scd_request_free(call->request);
     free(call->command);
+    buffer_free(&call->source);
     free(call);
 }
 

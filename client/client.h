@@ -16,6 +16,7 @@ typedef struct {
     void *tag;
     scd_request *request; /* NULL for a command */
     char *command;
+    Buffer source; /* read once and kept for resending, since its path may name a pipe */
     ClientScope *scope;
     bool is_cancelled;
 } Call;

@@ -44,11 +44,10 @@ static int read_for(const Call *call, const char *path, Buffer *storage, Bytes *
     return error;
 }
 
-bool encode_call(Buffer *output, const Call *call)
+bool encode_call(Buffer *output, Call *call)
 {
     cJSON *header = header_new(call->request ? "job" : "command");
-    Buffer storage = {0};
-    Bytes source = {0};
+    Bytes source = buffer_bytes(&call->source);
 
     json_put_count(header, "id", call->id);
     json_put_string(header, "name", call->command);
@@ -56,11 +55,12 @@ bool encode_call(Buffer *output, const Call *call)
     if (call->request)
         request_to_json(&call->request->fields, header);
     /* Sending the source along saves a round trip. If it cannot be read, the daemon will ask. */
-    bool has_source = call->request && !call->scope &&
-                      read_for(call, call->request->fields.path, &storage, &source) == 0;
-    bool fits = frame_encode(output, header, &source, has_source ? 1 : 0);
-    buffer_free(&storage);
-    return fits;
+    bool has_source =
+        source.size || (call->request && !call->scope &&
+                        read_for(call, call->request->fields.path, &call->source, &source) == 0);
+    if (!has_source)
+        buffer_free(&call->source);
+    return frame_encode(output, header, &source, has_source ? 1 : 0);
 }
 
 static const char *error_kind(int error)

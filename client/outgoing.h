@@ -7,7 +7,7 @@
 void encode_hello(Buffer *output, bool may_replace);
 
 /* False when the call is too large for a frame. */
-bool encode_call(Buffer *output, const Call *call);
+bool encode_call(Buffer *output, Call *call);
 
 /* Answers a "read". `asker` is the call that it names, or NULL if that has ended. */
 void encode_file(Buffer *output, const cJSON *question, const Call *asker);
