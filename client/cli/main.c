@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/cli/runner.h"
 #include "client/cli/subcommands.h"
@@ -41,6 +43,14 @@ static const Subcommand *choose(int count, char **words, int *first, Report *rep
     return NULL;
 }
 
+/* Otherwise the socket could take a closed stream's number, and be sent our messages. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int count, char **words)
 {
     Command command = {0};
@@ -49,6 +59,7 @@ int main(int count, char **words)
     const Subcommand *subcommand = choose(count, words, &first, &command.report);
     scd_client *client = scd_client_new(NULL);
 
+    fill_closed_streams();
     /* A file size limit must show as a failed write, which removes its temporary file. */
     signal(SIGXFSZ, SIG_IGN);
     for (int i = first; i < count; i++)
