@@ -29,6 +29,7 @@ struct Entry {
     Ticket *tickets;
     scd_result **results;
     size_t pending;
+    bool awaits_turn;   /* it has its results, and finishes once all before it have */
     size_t snapshot_at; /* how many commands had finished when its scope was opened */
 };
 
@@ -164,6 +165,29 @@ static Writer *find_early_read(const Runner *runner, const Entry *entry)
     return NULL;
 }
 
+/* An earlier line of a batch may yet include the text file that this one replaces. */
+static bool must_await_turn(const Entry *entry)
+{
+    const Command *command = &entry->command;
+
+    for (size_t i = 0; command->line && entry->in_window.previous && i < command->request_count;
+         i++) {
+        Bytes object = output_bytes(entry->results[i], OUTPUT_OBJECT);
+        if (object.data && !format_is_binary(format_from_magic(object)))
+            return true;
+    }
+    return false;
+}
+
+static void finish_in_turn(Runner *runner, Entry *entry)
+{
+    entry->awaits_turn = must_await_turn(entry);
+    if (!entry->awaits_turn)
+        finish(runner, entry);
+    for (Entry *first; (first = list_first(&runner->window)) && first->awaits_turn;)
+        finish(runner, first);
+}
+
 static void take_result(Runner *runner, scd_result *result)
 {
     const Ticket *ticket = scd_result_tag(result);
@@ -174,7 +198,7 @@ static void take_result(Runner *runner, scd_result *result)
         return;
     Writer *writer = find_early_read(runner, entry);
     if (!writer) {
-        finish(runner, entry);
+        finish_in_turn(runner, entry);
         return;
     }
     free_results(entry->results, entry->command.request_count);

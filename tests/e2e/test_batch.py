@@ -52,7 +52,8 @@ def test_a_line_that_includes_an_earlier_output_sees_it(site):
     site.write("a.frag", INCLUDER % "made.glsl")
     site.write("recipe.frag", "const float TINT = V;\n")
     for value in (1, 2):  # first the header is missing, then it is stale
-        site.batch([f"glslc -E -std=450 recipe.frag -DV={value}.0 -o made.glsl", "compile a.frag -o a.spv"])
+        site.batch([f"glslc -E -std=450 recipe.frag -DV={value}.0 -o made.glsl",
+                    "compile a.frag -o a.spv"])
         assert f"{value}.0" in site.read("made.glsl").decode()
         assert site.read("a.spv") == site.glslc("a.frag")
 
@@ -66,17 +67,15 @@ def test_lines_that_reuse_one_output_path_take_turns(site):
 
 
 def test_a_line_does_not_see_what_a_later_line_writes(site):
-    site.configure("workers: 2\n")
     site.write("made.glsl", "#define TINT 1\n")
     site.write("recipe.frag", "const float TINT = 2.0;\n")
-    site.write("first.frag", "#version 310 es\n" + "void main() {}\n")
     site.write("a.frag", INCLUDER % "made.glsl")
     expected = site.glslc("a.frag")
     rewrite = "glslc -E -std=450 recipe.frag -o made.glsl"
     site.batch([rewrite.replace("made", "warm")])
-    # The reader is held back behind a cold compile, while the writer is a hit.
-    site.batch(["glslc -E first.frag -o first.glsl", "compile first.frag -o first.spv",
-                "compile a.frag --no-cache -o a.spv", rewrite])
+    site.stop()
+    # The reader waits for a template to warm, while the writer is a hit.
+    site.batch(["compile a.frag --no-cache -o a.spv", rewrite])
     assert site.read("a.spv") == expected and b"2.0" in site.read("made.glsl")
 
 
