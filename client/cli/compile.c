@@ -216,6 +216,12 @@ static bool read_standard_input(scd_request *request, Report *report)
                                   strerror(error));
 }
 
+static bool is_same_file(const char *left, const char *right)
+{
+    return strcmp(path_base_name(left), path_base_name(right)) == 0 && file_stamp(left) &&
+           file_stamp(left) == file_stamp(right);
+}
+
 static bool complete(Command *command, Format usual_target)
 {
     scd_request *request = command->requests[0];
@@ -237,6 +243,13 @@ static bool complete(Command *command, Format usual_target)
     if (!plan->output)
         plan->output = string_copy("-");
     string_list_add(&command->outputs, plan->output);
+    if (plan->depfile)
+        string_list_add(&command->outputs, plan->depfile);
+    /* Only `convert`, which has no usual target, may work in place. */
+    for (size_t i = 0; usual_target && i < command->outputs.count; i++)
+        if (is_same_file(command->outputs.items[i], request->fields.path))
+            return report_error(report, EXIT_USAGE, "the output '%s' is the source",
+                                command->outputs.items[i]);
     return strcmp(request->fields.path, "-") != 0 || read_standard_input(request, report);
 }
 

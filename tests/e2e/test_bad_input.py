@@ -162,6 +162,11 @@ def test_an_unwritable_output_is_named_with_the_cause(site):
                                                       "absent/a.d")
 
 
+def test_an_output_may_not_replace_the_source(site):
+    for flags in (["-o", "./a.frag"], ["-o", "a.spv", "--depfile", "a.frag"]):
+        assert "is the source" in site.cli("compile", "a.frag", *flags, status=2).err
+
+
 def test_a_failed_compile_or_write_leaves_the_old_output(site):
     site.write("a.spv", "old")
     site.cli("compile", site.write("b.frag", FRAGMENT % "oops"), "-o", "a.spv", status=1)
