@@ -91,7 +91,9 @@ static bool succeeded(Database *database, int code)
     code &= 0xFF;
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return true;
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
+    /* One wrong byte in its header makes a file read-only for good. */
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
+        (code == SQLITE_READONLY && access(database->path, W_OK) == 0))
         database->damaged = true;
     if (code != SQLITE_BUSY && !database->has_warned) {
         database->has_warned = true;
