@@ -74,8 +74,8 @@ def test_the_config_can_turn_the_cache_off(site):
 
 def test_another_checkout_hits_and_gets_a_depfile_with_its_own_paths(site):
     other = shutil.copytree(site.dir, site.home / "other")
-    for folder, verdict in ((site.dir, "compiled"), (other, "reused")):
-        assert f"note: {verdict}" in explain(site, folder / "a.frag", "-I", folder, "--depfile", "d")
+    for folder, verdict in ((site.dir, "note: compiled"), (other, "note: reused")):
+        assert verdict in explain(site, folder / "a.frag", "-I", folder, "--depfile", "d")
         assert site.read("d").decode() == f"a.spv: {folder}/a.frag {folder}/t.glsl\n"
 
 

@@ -91,7 +91,8 @@ def test_dxc_aborting_is_a_crash(site, dxc):
     site.write("bad.hlsl", CLIPPED)
     if site.run(dxc, "-T", "vs_6_0", "bad.hlsl", status=None).returncode == 0:
         pytest.skip("this DXC compiles the shader")
-    message = fail_among_others(site, ["compile", "bad.hlsl", "--profile", "vs_6_0"])
+    message = fail_among_others(site, ["compile", "bad.hlsl", "--profile", "vs_6_0",
+                                       "--target", "dxil"])
     assert "compiler crashed" in message
 
 

@@ -12,7 +12,8 @@ import corpus
 
 @pytest.mark.parametrize("name", corpus.list_names("glslc"))
 def test_a_list_gives_what_glslc_gives(site, name):
-    commands = [["glslc", *words, "-o", f"out/{i}.spv"] for i, words in enumerate(corpus.jobs(name))]
+    commands = [["glslc", *words, "-o", f"out/{i}.spv"]
+                for i, words in enumerate(corpus.jobs(name))]
     real = corpus.real_answers("glslc", [words[1:] for words in commands])
     expected = {path: data for answer in real for path, data in answer["files"].items()}
     status = max(answer["status"] for answer in real)

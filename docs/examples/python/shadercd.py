@@ -145,8 +145,9 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        for part in self._link or ():
-            part.close()
+        if self._link:
+            self._link[1].close()
+            self._link[0].close()
         self._link = None
 
     def compile(self, job: Job) -> Result:
