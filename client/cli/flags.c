@@ -45,10 +45,6 @@ WordKind flags_next(FlagReader *reader, const Flag **flag, const char **value)
     const char *word = *value = words->items[reader->next++];
     if (reader->flags_ended || word[0] != '-' || !word[1])
         return WORD_OPERAND;
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-        describe(reader, &reader->report->out);
-        return WORD_END;
-    }
     for (*flag = reader->flags; (*flag)->name; ++*flag) {
         const char *rest = match(*flag, word);
         if (!rest)
@@ -60,6 +56,10 @@ WordKind flags_next(FlagReader *reader, const Flag **flag, const char **value)
         else if ((*flag)->value_name)
             report_error(reader->report, EXIT_USAGE, "%s needs its %s", word, (*flag)->value_name);
         return flags_stopped(reader) ? WORD_END : WORD_FLAG;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        describe(reader, &reader->report->out);
+        return WORD_END;
     }
     return WORD_UNKNOWN;
 }
