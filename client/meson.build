@@ -19,6 +19,6 @@ client_library_settings = {
   'soversion': 0,
 }
 
-install_headers('include/shaderc-client.h')
+install_headers('include/shaderc-client.h', 'include/shadercd-archive.h')
 
 subdir('cli')

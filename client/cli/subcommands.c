@@ -11,6 +11,7 @@ const Subcommand subcommands[] = {
     {"dxc", "Take dxc's own command line", dxc_parse, NULL},
     {"batch", "Run a file of such commands over one connection", NULL, batch_main},
     {"bazel", "Run such commands as a persistent worker for Bazel", NULL, bazel_main},
+    {"build", "Build a manifest or a ShaderMake config", NULL, build_main},
     {"status", "Show what the daemon is doing", NULL, status_main},
     {"passes", "List the passes, their compilers and their options", NULL, passes_main},
     {"cache", "Show or clear the cache", NULL, cache_main},

@@ -1,0 +1,183 @@
+#include "client/cli/build/outputs.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "client/cli/build/text.h"
+#include "protocol/result.h"
+#include "support/file.h"
+
+typedef struct {
+    size_t *jobs;
+    size_t count, ended;
+    bool failed;
+    Table blobs; /* from the code to its Buffer */
+} Bundle;
+
+struct Outputs {
+    const Plan *plan;
+    Bundle *bundles;
+    const Buffer **code; /* by job, while its bundle is open */
+};
+
+static bool holds(const char *path, Bytes contents)
+{
+    struct stat status;
+    Buffer old = {0};
+    bool same = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                (size_t)status.st_size == contents.size && !file_read(path, contents.size, &old) &&
+                bytes_equal(buffer_bytes(&old), contents);
+
+    buffer_free(&old);
+    return same;
+}
+
+int output_update(const char *path, Bytes contents, unsigned directory_mode)
+{
+    int error = holds(path, contents) ? 0 : file_replace(path, contents);
+
+    if (error != ENOENT)
+        return error;
+    char *directory = path_directory(path);
+    error = directory_make(directory, directory_mode);
+    free(directory);
+    return error ? error : file_replace(path, contents);
+}
+
+bool output_write(Report *report, const char *path, Bytes contents)
+{
+    int error = output_update(path, contents, 0777);
+
+    return !error ||
+           report_error(report, EXIT_COMPILE_ERROR, "cannot write '%s': %s", path, strerror(error));
+}
+
+Outputs *outputs_new(const Plan *plan)
+{
+    Outputs *outputs = memory_zeroed(1, sizeof *outputs);
+
+    *outputs = (Outputs){plan, memory_zeroed(plan->bundle_count + 1, sizeof(Bundle)),
+                         memory_zeroed(plan->count, sizeof *outputs->code)};
+    for (size_t i = 0; i < plan->count; i++) {
+        Bundle *bundle = &outputs->bundles[plan->slots[i].bundle];
+        bundle->jobs = memory_extend(bundle->jobs, bundle->count, sizeof i);
+        bundle->jobs[bundle->count++] = i;
+    }
+    return outputs;
+}
+
+static void pack_and_write(const Destination *destination, const char *path, const Member *members,
+                           size_t count, Report *report)
+{
+    Buffer file = {0};
+
+    destination->packing->pack(&(Contents){destination->symbol, members, count}, &file);
+    if (file.size > UINT32_MAX)
+        report_error(report, EXIT_CRASH_OR_LIMIT, "'%s' would pass the limit of 4 GiB", path);
+    else
+        output_write(report, path, buffer_bytes(&file));
+    buffer_free(&file);
+}
+
+/* Includes are known only after compiling, so the plan could not rule this out. */
+static bool was_read(const scd_result *result, const char *path)
+{
+    const char *read;
+
+    for (size_t i = 0; (read = scd_result_read_path(result, i)); i++)
+        if (strcmp(path_base_name(read), path_base_name(path)) == 0 &&
+            file_stamp(read) == file_stamp(path))
+            return true;
+    return false;
+}
+
+static void write_single(const Job *job, const Destination *destination, const scd_result *result,
+                         Report *report)
+{
+    const Member member = {job->defines, output_bytes(result, destination->output)};
+    const char *name = scd_result_output_file_name(result, destination->output);
+    char *path = destination->is_directory && name ? path_join(destination->path, name)
+                                                   : string_copy(destination->path);
+
+    if (!member.code.data)
+        report_error(report, EXIT_COMPILE_ERROR, "the compiler gave no %s", destination->output);
+    else if (was_read(result, path))
+        report_error(report, EXIT_USAGE, "'%s' is an input, and would be overwritten", path);
+    else
+        pack_and_write(destination, path, &member, 1, report);
+    free(path);
+}
+
+static void write_bundle(const Outputs *outputs, const Bundle *bundle, const Job *last,
+                         Report *report)
+{
+    Member *members = memory_zeroed(bundle->count, sizeof *members);
+
+    for (size_t i = 0; i < bundle->count; i++) {
+        Job job;
+        plan_describe(outputs->plan, bundle->jobs[i], &job);
+        members[i] = (Member){job.defines, buffer_bytes(outputs->code[bundle->jobs[i]])};
+        job.defines = (StringList){0};
+        job_free(&job);
+    }
+    for (size_t i = 0; i < last->destination_count; i++) {
+        const Destination *destination = &last->destinations[i];
+        if (destination->packing->bundles)
+            pack_and_write(destination, destination->path, members, bundle->count, report);
+    }
+    for (size_t i = 0; i < bundle->count; i++)
+        string_list_free(&members[i].defines);
+    free(members);
+}
+
+static void free_blob(void *blob)
+{
+    buffer_free(blob);
+    free(blob);
+}
+
+static const Buffer *hold_once(Bundle *bundle, Bytes code)
+{
+    Buffer *blob = table_get(&bundle->blobs, code);
+
+    if (!blob) {
+        blob = memory_zeroed(1, sizeof *blob);
+        buffer_append_bytes(blob, code);
+        table_put(&bundle->blobs, code, blob);
+    }
+    return blob;
+}
+
+void outputs_take(Outputs *outputs, size_t index, const scd_result *result, Report *report)
+{
+    uint32_t number = outputs->plan->slots[index].bundle;
+    Bundle *bundle = &outputs->bundles[number];
+    Job job;
+
+    plan_describe(outputs->plan, index, &job);
+    for (size_t i = 0; result && i < job.destination_count; i++)
+        if (!job.destinations[i].packing->bundles)
+            write_single(&job, &job.destinations[i], result, report);
+    if (number) {
+        bundle->failed |= !result || !output_bytes(result, OUTPUT_OBJECT).data;
+        if (!bundle->failed)
+            outputs->code[index] = hold_once(bundle, output_bytes(result, OUTPUT_OBJECT));
+        if (++bundle->ended == bundle->count && !bundle->failed)
+            write_bundle(outputs, bundle, &job, report);
+        if (bundle->ended == bundle->count)
+            table_free(&bundle->blobs, free_blob);
+    }
+    job_free(&job);
+}
+
+void outputs_free(Outputs *outputs)
+{
+    for (size_t i = 0; i <= outputs->plan->bundle_count; i++) {
+        table_free(&outputs->bundles[i].blobs, free_blob);
+        free(outputs->bundles[i].jobs);
+    }
+    free(outputs->bundles);
+    free(outputs->code);
+    free(outputs);
+}

@@ -1,0 +1,1 @@
+#define AMBIENT 0.25
