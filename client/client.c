@@ -112,16 +112,15 @@ void scd_cancel(scd_client *client, uint64_t id)
 {
     Call *call = table_get(&client->calls_by_id, TABLE_KEY(id));
 
-    if (!call || call->is_cancelled)
+    if (!call)
         return;
-    if (call->link.list == &client->unsent) {
-        call_fail(client, call, STATUS_CANCELLED, "cancelled");
-        return;
+    /* The daemon's own answer comes later, for an id that is no longer known, and is dropped. */
+    if (call->link.list == &client->sent) {
+        cJSON *header = header_new("cancel");
+        json_put_count(header, "id", id);
+        session_post(client, header);
     }
-    cJSON *header = header_new("cancel");
-    json_put_count(header, "id", id);
-    session_post(client, header);
-    call->is_cancelled = true;
+    call_fail(client, call, STATUS_CANCELLED, "cancelled");
 }
 
 scd_result *scd_next_result(scd_client *client)

@@ -18,7 +18,7 @@ typedef struct {
     char *command;
     Buffer source; /* read once and kept for resending, since its path may name a pipe */
     ClientScope *scope;
-    bool is_cancelled;
+
 } Call;
 
 struct scd_client {
@@ -37,7 +37,7 @@ struct scd_client {
     size_t output_sent;
     bool was_greeted, was_told_of_stop, has_pinged;
     uint64_t last_heard;
-    unsigned losses, dismissals; /* connections that ended since the last result */
+    unsigned losses, dismissals, refusals; /* connections that ended since the last result */
 };
 
 /* Ends the call with this result, which the client takes over. */

@@ -17,6 +17,7 @@
 
 enum {
     PATIENCE_SECONDS = 60,
+    RESTART_SECONDS = 20, /* how long a system daemon may be away */
     RETRY_MILLISECONDS = 2,
     MOST_START_MESSAGE = 4096
 };
@@ -156,6 +157,7 @@ DialOutcome dial(const DialSettings *settings, int *descriptor, Buffer *error)
         MOST_STARTS = 50
     };
     uint64_t deadline = clock_microseconds() + (uint64_t)PATIENCE_SECONDS * 1000000;
+    uint64_t managed_deadline = clock_microseconds() + (uint64_t)RESTART_SECONDS * 1000000;
     const char *path = settings->socket_path;
     Buffer message = {0};
     int result, starts = 0;
@@ -165,7 +167,10 @@ DialOutcome dial(const DialSettings *settings, int *descriptor, Buffer *error)
         if (message.size || starts > MOST_STARTS || clock_microseconds() > deadline ||
             (is_absent ? !settings->may_start : result != -EAGAIN))
             break;
-        if (is_absent && start_unless_another_does(settings, deadline, &message))
+        bool is_managed = is_absent && socket_is_managed(path);
+        if (is_managed && clock_microseconds() > managed_deadline)
+            break;
+        if (is_absent && !is_managed && start_unless_another_does(settings, deadline, &message))
             starts++;
         else
             poll(NULL, 0, RETRY_MILLISECONDS);

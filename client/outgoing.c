@@ -39,6 +39,9 @@ static int read_for(const Call *call, const char *path, Buffer *storage, Bytes *
     if (call && call->request && request_memory_file(call->request, path, contents))
         return contents->size > LIMIT_FILE_BYTES ? EFBIG : 0;
 
+    if (call && call->request && call->request->shuns_disk)
+        return ENOENT;
+
     int error = file_read(path, LIMIT_FILE_BYTES, storage);
     *contents = buffer_bytes(storage);
     return error;

@@ -48,6 +48,7 @@ scd_request *request_clone(const scd_request *request)
 
     request_copy(&copy->fields, &request->fields);
     copy->problem = string_copy(request->problem);
+    copy->shuns_disk = request->shuns_disk;
     if (request->has_source)
         scd_request_set_source(copy, request->source.data, request->source.size);
     for (const MemoryFile *file = request->files;

@@ -17,6 +17,7 @@ struct scd_request {
     Request fields;
     char *problem; /* a mistake that a setter had no way to report */
     bool has_source;
+    bool shuns_disk; /* a file that is not in memory is missing */
     Buffer source;
     MemoryFile *files;
     size_t file_count;

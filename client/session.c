@@ -17,6 +17,8 @@ enum {
     READ_SIZE = 128 * 1024,
     MOST_LOSSES = 5,
     MOST_DISMISSALS = 200,
+    MOST_REFUSALS = 6000,
+    REFUSAL_MILLISECONDS = 100,
     SILENCE_SECONDS = 30, /* then a ping, and as long again for its answer */
 };
 
@@ -30,17 +32,14 @@ void session_close(scd_client *client)
     client->output_sent = 0;
     while (client->sent.count) {
         Call *call = client->sent.last->item;
-        if (call->is_cancelled)
-            call_fail(client, call, STATUS_CANCELLED, "cancelled");
-        else
-            list_prepend(&client->unsent, &call->link, call);
+        list_prepend(&client->unsent, &call->link, call);
     }
 }
 
 static void give_up(scd_client *client, const char *cause)
 {
     session_close(client);
-    client->losses = client->dismissals = 0;
+    client->losses = client->dismissals = client->refusals = 0;
     while (client->unsent.count)
         call_fail(client, list_first(&client->unsent), STATUS_UNAVAILABLE, "%s", cause);
 }
@@ -133,7 +132,7 @@ static void take_result(scd_client *client, Call *call, const Frame *frame)
 {
     scd_result *result = memory_zeroed(1, sizeof *result);
 
-    client->losses = client->dismissals = 0;
+    client->losses = client->dismissals = client->refusals = 0;
     result->reused = json_flag(frame->header, "reused");
     result->explanation = string_copy(json_string(frame->header, "explanation"));
     if (!result_decode(frame, &result->fields) ||
@@ -143,6 +142,18 @@ static void take_result(scd_client *client, Call *call, const Frame *frame)
         result_fail(&result->fields, STATUS_UNAVAILABLE, "the daemon sent a malformed result");
     }
     call_finish(client, call, result);
+}
+
+/* The daemon has no room for another connection, but will have once others have finished. */
+static void wait_for_room(scd_client *client)
+{
+    session_close(client);
+    if (++client->refusals > MOST_REFUSALS)
+        give_up(client, "the daemon had no room for another connection for ten minutes");
+    else
+        poll(NULL, 0,
+             client->refusals < REFUSAL_MILLISECONDS ? (int)client->refusals
+                                                     : REFUSAL_MILLISECONDS);
 }
 
 static void handle_frame(scd_client *client, const Frame *frame)
@@ -158,6 +169,8 @@ static void handle_frame(scd_client *client, const Frame *frame)
         client->was_greeted = true;
     } else if (strcmp(frame->type, "stopping") == 0) {
         client->was_told_of_stop = true;
+    } else if (strcmp(frame->type, "busy") == 0) {
+        wait_for_room(client);
     } else if (strcmp(frame->type, "error") == 0) {
         const char *message = json_string(frame->header, "message");
         give_up(client, message ? message : "the daemon refused the connection");

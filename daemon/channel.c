@@ -9,6 +9,7 @@ struct Channel {
     const ChannelEvents *events; /* NULL once ended or closed */
     void *owner;
     Buffer input;
+    bool is_paused;
     size_t awaited; /* the size of the frame that is arriving */
 };
 
@@ -43,7 +44,7 @@ static void deliver_frames(Channel *channel)
 {
     Bytes rest = buffer_bytes(&channel->input);
 
-    while (channel->events) {
+    while (channel->events && !channel->is_paused) {
         Frame frame;
         const char *problem = frame_measure(rest, &channel->awaited);
         if (!problem && rest.size < channel->awaited)
@@ -57,6 +58,10 @@ static void deliver_frames(Channel *channel)
         frame_free(&frame);
     }
     buffer_drop_front(&channel->input, channel->input.size - rest.size);
+    if (!channel->input.size)
+        buffer_free(&channel->input);
+    if (channel->events && channel->events->received)
+        channel->events->received(channel->owner);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space)
@@ -70,8 +75,25 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space)
     }
     buffer_commit(&channel->input, (size_t)count);
     deliver_frames(channel);
-    if (!channel->input.size)
-        buffer_free(&channel->input);
+}
+
+void channel_pause(Channel *channel)
+{
+    channel->is_paused = true;
+    uv_read_stop((uv_stream_t *)&channel->pipe);
+}
+
+void channel_resume(Channel *channel)
+{
+    channel->is_paused = false;
+    if (channel->events)
+        uv_read_start((uv_stream_t *)&channel->pipe, on_allocate, on_read);
+    deliver_frames(channel);
+}
+
+size_t channel_unread_bytes(const Channel *channel)
+{
+    return channel->input.size;
 }
 
 Channel *channel_open(uv_loop_t *loop, int descriptor, const ChannelEvents *events, void *owner)

@@ -1,7 +1,10 @@
 #include "daemon/config.h"
 
+#include <grp.h>
+#include <pwd.h>
 #include <string.h>
 
+#include "daemon/config_keys.h"
 #include "daemon/machine.h"
 #include "support/file.h"
 #include "support/locations.h"
@@ -9,62 +12,97 @@
 #include "support/string_list.h"
 #include "support/yaml_tree.h"
 
+enum {
+    MOST_ENTRIES = 1024
+};
+
 typedef struct {
     const char *path;
     Config *config;
     Buffer *error;
+    const ConfigKey *keys;
+    void *target; /* what the keys' offsets are into */
 } Reader;
 
-typedef struct Key Key;
+#define FAIL(reader, node, ...) yaml_tree_fail((reader)->error, (reader)->path, node, __VA_ARGS__)
 
-struct Key {
-    const char *name; /* with a dot after its section */
-    bool (*read)(const Reader *reader, const Key *key, const YamlNode *node, void *field);
-    size_t offset;
-    unsigned usual, least, most;
-    const char *help;
-};
-
-static const char *const toolchain_kinds[] = {[DEFAULT_SHADERC] = "shaderc", [DEFAULT_DXC] = "dxc"};
+static bool read_section(const Reader *reader, const char *prefix, const YamlNode *section);
 
 static const char *shown(const YamlNode *node)
 {
     return node->text ? node->text : node->kind == YAML_TREE_MAPPING ? "a mapping" : "a list";
 }
 
-static bool read_number(const Reader *reader, const Key *key, const YamlNode *node, void *field)
+static bool parse_number(const char *text, unsigned least, unsigned most, unsigned *number)
 {
     char *end = NULL;
-    long long value = node->text ? strtoll(node->text, &end, 10) : 0;
+    long long value = text ? strtoll(text, &end, 10) : 0;
 
-    if (!end || end == node->text || *end || value < key->least || value > key->most)
-        return yaml_tree_fail(reader->error, reader->path, node,
-                              "'%s' takes a whole number from %u to %u, not '%s'", key->name,
-                              key->least, key->most, shown(node));
-    *(unsigned *)field = (unsigned)value;
+    if (!end || end == text || *end || value < least || value > most)
+        return false;
+    *number = (unsigned)value;
     return true;
 }
 
-static bool read_switch(const Reader *reader, const Key *key, const YamlNode *node, void *field)
+static bool read_text(const Reader *reader, const ConfigKey *key, const YamlNode *node, char **text)
 {
-    return yaml_tree_boolean(node, field) ||
-           yaml_tree_fail(reader->error, reader->path, node, "'%s' takes true or false, not '%s'",
-                          key->name, shown(node));
+    if (!node->text || !node->text[0])
+        return FAIL(reader, node, "'%s' takes %s", key->name,
+                    key->kind == VALUE_TEXT ? "text" : "a path");
+    string_replace(text, node->text);
+    return true;
 }
 
-static bool read_path(const Reader *reader, const Key *key, const YamlNode *node, void *field)
+static bool read_path(const Reader *reader, const ConfigKey *key, const YamlNode *node, char **path)
 {
     const char *home = environment_value("HOME");
-    char **path = field;
 
-    if (!node->text || !node->text[0])
-        return yaml_tree_fail(reader->error, reader->path, node, "'%s' takes a path", key->name);
+    if (!read_text(reader, key, node, path))
+        return false;
     char *directory = path_directory(reader->path);
     free(*path);
     *path = home && string_starts_with(node->text, "~/") ? path_normalize(home, node->text + 2)
                                                          : path_normalize(directory, node->text);
     free(directory);
     return true;
+}
+
+static bool read_id(const Reader *reader, bool is_user, const YamlNode *node, IdList *ids)
+{
+    unsigned id = 0;
+
+    if (!parse_number(node->text, 0, UINT32_MAX - 1, &id)) {
+        const struct passwd *user = node->text && is_user ? getpwnam(node->text) : NULL;
+        const struct group *group = node->text && !is_user ? getgrnam(node->text) : NULL;
+        if (!user && !group)
+            return FAIL(reader, node, "there is no %s '%s'", is_user ? "user" : "group",
+                        shown(node));
+        id = user ? user->pw_uid : group->gr_gid;
+    }
+    ids->items = memory_extend(ids->items, ids->count, sizeof id);
+    ids->items[ids->count++] = id;
+    return true;
+}
+
+static bool read_ids(const Reader *reader, bool is_user, const YamlNode *node, IdList *ids)
+{
+    if (node->kind != YAML_TREE_SEQUENCE)
+        return read_id(reader, is_user, node, ids);
+    for (size_t i = 0; i < node->count; i++)
+        if (!read_id(reader, is_user, node->items[i], ids))
+            return false;
+    return true;
+}
+
+static void set_defaults(const ConfigKey *keys, void *target)
+{
+    for (const ConfigKey *key = keys; key->name; key++) {
+        void *field = (char *)target + key->offset;
+        if (key->kind == VALUE_NUMBER)
+            *(unsigned *)field = key->usual;
+        if (key->kind == VALUE_SWITCH)
+            *(bool *)field = key->usual;
+    }
 }
 
 static ToolchainConfig *add_toolchain(Config *config, const char *kind, const char *name)
@@ -77,99 +115,110 @@ static ToolchainConfig *add_toolchain(Config *config, const char *kind, const ch
 
 static bool fail_unknown(const Reader *reader, const YamlNode *key, const Nearest *nearest)
 {
-    return yaml_tree_fail(reader->error, reader->path, key, "unknown key '%s'; did you mean '%s'?",
-                          nearest->wanted, nearest->best);
+    return FAIL(reader, key, "unknown key '%s'; did you mean '%s'?", nearest->wanted,
+                nearest->best);
 }
 
-static bool read_named_toolchain(const Reader *reader, const Key *key, const YamlNode *node)
+static bool read_toolchain(const Reader *reader, const YamlNode *node)
 {
     if (node->kind != YAML_TREE_MAPPING || !node->count)
-        return yaml_tree_fail(reader->error, reader->path, node,
-                              "toolchain '%s' needs 'dxc: PATH' or 'shaderc: PATH'",
-                              node->key->text);
+        return FAIL(reader, node, "toolchain '%s' needs 'dxc: PATH' or 'shaderc: PATH'",
+                    node->key->text);
     for (size_t i = 0; i < node->count; i++) {
         const YamlNode *item = node->items[i];
-        Nearest kind = {.wanted = item->key->text};
-        for (size_t k = 0; k < COUNT_OF(toolchain_kinds); k++)
-            nearest_offer(&kind, toolchain_kinds[k]);
-        if (strcmp(kind.best, kind.wanted) != 0)
-            return fail_unknown(reader, item->key, &kind);
+        Nearest nearest = {.wanted = item->key->text};
+        const ConfigKey *key = toolchain_keys;
+        for (; key->name && strcmp(key->name, nearest.wanted) != 0; key++)
+            nearest_offer(&nearest, key->name);
+        if (!key->name)
+            return fail_unknown(reader, item->key, &nearest);
         if (!read_path(reader, key, item,
-                       &add_toolchain(reader->config, kind.best, node->key->text)->path))
+                       &add_toolchain(reader->config, key->name, node->key->text)->path))
             return false;
     }
     return true;
 }
 
-static bool read_toolchains(const Reader *reader, const Key *key, const YamlNode *node, void *field)
+static bool read_tenant(const Reader *reader, const YamlNode *node)
 {
-    (void)field;
-    if (node->kind != YAML_TREE_MAPPING && strcmp(shown(node), "") != 0)
-        return yaml_tree_fail(reader->error, reader->path, node,
-                              "'%s' takes a mapping from names to compilers", key->name);
+    Config *config = reader->config;
+
+    config->tenants = memory_extend(config->tenants, config->tenant_count, sizeof *config->tenants);
+    TenantConfig *tenant = &config->tenants[config->tenant_count++];
+    *tenant = (TenantConfig){.name = string_copy(node->key->text)};
+    set_defaults(tenant_keys, tenant);
+    if (!read_section(&(Reader){reader->path, config, reader->error, tenant_keys, tenant}, "",
+                      node))
+        return false;
+    if (!tenant->socket || !(tenant->users.count + tenant->groups.count))
+        return FAIL(reader, node->key, "tenant '%s' needs a 'socket', and 'users' or 'groups'",
+                    tenant->name);
+    for (const TenantConfig *other = config->tenants; other < tenant; other++)
+        if (strcmp(other->socket, tenant->socket) == 0)
+            return FAIL(reader, node->key, "tenants '%s' and '%s' have one socket", other->name,
+                        tenant->name);
+    return true;
+}
+
+static bool read_entries(const Reader *reader, const ConfigKey *key, const YamlNode *node)
+{
+    if ((node->kind != YAML_TREE_MAPPING && shown(node)[0]) || node->count > MOST_ENTRIES)
+        return FAIL(reader, node, "'%s' takes up to %d entries of 'NAME: {...}'", key->name,
+                    MOST_ENTRIES);
     for (size_t i = 0; i < node->count; i++)
-        if (!read_named_toolchain(reader, key, node->items[i]))
+        if (!(key->kind == VALUE_TENANTS ? read_tenant : read_toolchain)(reader, node->items[i]))
             return false;
     return true;
 }
 
-static bool read_default_toolchain(const Reader *reader, const Key *key, const YamlNode *node,
-                                   void *field)
+static bool read_value(const Reader *reader, const ConfigKey *key, const YamlNode *node)
 {
-    (void)field;
-    return read_path(reader, key, node, &reader->config->toolchains[key->usual].path);
+    void *field = (char *)reader->target + key->offset;
+
+    switch (key->kind) {
+    case VALUE_NUMBER:
+        return parse_number(node->text, key->least, key->most, field) ||
+               FAIL(reader, node, "'%s' takes a whole number from %u to %u, not '%s'", key->name,
+                    key->least, key->most, shown(node));
+    case VALUE_SWITCH:
+        return yaml_tree_boolean(node, field) ||
+               FAIL(reader, node, "'%s' takes true or false, not '%s'", key->name, shown(node));
+    case VALUE_TEXT:
+        return read_text(reader, key, node, field);
+    case VALUE_PATH:
+        return read_path(reader, key, node, field);
+    case VALUE_USERS:
+    case VALUE_GROUPS:
+        return read_ids(reader, key->kind == VALUE_USERS, node, field);
+    case VALUE_COMPILER:
+        return read_path(reader, key, node, &reader->config->toolchains[key->usual].path);
+    default:
+        return read_entries(reader, key, node);
+    }
 }
-
-#define FIELD(name) offsetof(Config, name)
-
-static const Key keys[] = {
-    {"workers", read_number, FIELD(workers), 0, 1, 1024,
-     "jobs that run at once (the cores that affinity and cgroup allow)"},
-    {"templates", read_number, FIELD(templates), 16, 1, 256,
-     "warm templates kept, one per dialect"},
-    {"idle_seconds", read_number, FIELD(idle_seconds), 600, 1, 31536000,
-     "a daemon that a client started exits after this long without one"},
-    {"sandbox", read_switch, FIELD(sandbox), true, 0, 0, "confine jobs with seccomp and Landlock"},
-    {"limits.job_seconds", read_number, FIELD(job_seconds), 600, 1, 86400, "time for one job"},
-    {"limits.job_memory_mib", read_number, FIELD(job_memory_mib), 4096, 16, 65536,
-     "memory for one job"},
-    {"limits.job_stack_mib", read_number, FIELD(job_stack_mib), 8, 1, 120, "stack for one job"},
-    {"cache.enabled", read_switch, FIELD(cache_enabled), true, 0, 0, "reuse results"},
-    {"cache.directory", read_path, FIELD(cache_directory), 0, 0, 0,
-     "where results are kept (~/.cache/shadercd)"},
-    {"cache.size_mib", read_number, FIELD(cache_size_mib), 5120, 1, 1u << 24,
-     "the least recently used results go beyond this"},
-    {"shaderc", read_default_toolchain, 0, DEFAULT_SHADERC, 0, 0,
-     "the default libshaderc_shared (the Vulkan SDK's, else the one built in)"},
-    {"dxc", read_default_toolchain, 0, DEFAULT_DXC, 0, 0,
-     "the default libdxcompiler (the usual install places)"},
-    {"toolchains", read_toolchains, 0, 0, 0, 0,
-     "more compilers by name, as NAME: {dxc: PATH} or NAME: {shaderc: PATH}"},
-};
-
-static bool read_section(const Reader *reader, const char *prefix, const YamlNode *section);
 
 static bool read_item(const Reader *reader, const char *name, const YamlNode *item)
 {
     Nearest nearest = {.wanted = name};
     char *prefix = string_format("%s.", name);
     StringList sections = {0};
-    const Key *found = NULL;
+    const ConfigKey *found = NULL;
 
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
+    for (const ConfigKey *key = reader->keys; key->name; key++) {
+        if (strchr(key->name, '.')) {
+            string_list_adopt(&sections,
+                              bytes_to_string((Bytes){key->name, strcspn(key->name, ".")}));
+            if (item->kind == YAML_TREE_MAPPING)
+                nearest_offer(&nearest, sections.items[sections.count - 1]);
+        }
         nearest_offer(&nearest, key->name);
         if (strcmp(key->name, name) == 0)
             found = key;
-        if (!strchr(key->name, '.'))
-            continue;
-        string_list_adopt(&sections, bytes_to_string((Bytes){key->name, strcspn(key->name, ".")}));
-        if (item->kind == YAML_TREE_MAPPING)
-            nearest_offer(&nearest, sections.items[sections.count - 1]);
     }
 
     bool ok;
     if (found)
-        ok = found->read(reader, found, item, (char *)reader->config + found->offset);
+        ok = read_value(reader, found, item);
     else if (string_list_has(&sections, name))
         ok = read_section(reader, prefix, item);
     else
@@ -181,9 +230,8 @@ static bool read_item(const Reader *reader, const char *name, const YamlNode *it
 
 static bool read_section(const Reader *reader, const char *prefix, const YamlNode *section)
 {
-    bool ok = section->kind == YAML_TREE_MAPPING || strcmp(shown(section), "") == 0 ||
-              yaml_tree_fail(reader->error, reader->path, section,
-                             "expected lines of 'key: value', not '%s'", shown(section));
+    bool ok = section->kind == YAML_TREE_MAPPING || !shown(section)[0] ||
+              FAIL(reader, section, "expected lines of 'key: value', not '%s'", shown(section));
 
     for (size_t i = 0; ok && i < section->count; i++) {
         char *name = string_format("%s%s", prefix, section->items[i]->key->text);
@@ -205,20 +253,17 @@ static void override_path(char **field, const char *variable)
 
 bool config_load(const char *path, Config *config, Buffer *error)
 {
-    *config = (Config){.cache_directory = cache_directory()};
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
-        void *field = (char *)config + key->offset;
-        if (key->read == read_number)
-            *(unsigned *)field = key->usual;
-        if (key->read == read_switch)
-            *(bool *)field = key->usual;
-    }
+    *config =
+        (Config){.cache_directory = cache_directory(), .metrics_address = string_copy("127.0.0.1")};
+    set_defaults(config_keys, config);
     config->workers = machine_usable_cores();
-    for (size_t i = 0; i < COUNT_OF(toolchain_kinds); i++)
-        add_toolchain(config, toolchain_kinds[i], NULL);
+    config->memory_mib = machine_memory_mib() / 4 * 3;
+    for (const ConfigKey *kind = toolchain_keys; kind->name; kind++)
+        add_toolchain(config, kind->name, NULL);
 
     YamlNode *root = path ? yaml_tree_load(path, error) : NULL;
-    bool ok = !path || (root && read_section(&(Reader){path, config, error}, "", root));
+    bool ok = !path ||
+              (root && read_section(&(Reader){path, config, error, config_keys, config}, "", root));
     yaml_tree_free(root);
 
     override_path(&config->cache_directory, "SHADERCD_CACHE_DIR");
@@ -233,19 +278,18 @@ void config_free(Config *config)
         free(config->toolchains[i].name);
         free(config->toolchains[i].path);
     }
-    free(config->toolchains);
-    free(config->cache_directory);
-    *config = (Config){0};
-}
-
-void config_describe(Buffer *text)
-{
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
-        buffer_printf(text, "  %-26s %s", key->name, key->help);
-        if (key->read == read_number && key->usual)
-            buffer_printf(text, " (%u)", key->usual);
-        if (key->read == read_switch)
-            buffer_printf(text, " (%s)", key->usual ? "true" : "false");
-        buffer_append_string(text, "\n");
+    for (size_t i = 0; i < config->tenant_count; i++) {
+        const TenantConfig *tenant = &config->tenants[i];
+        free(tenant->name);
+        free(tenant->socket);
+        free(tenant->users.items);
+        free(tenant->groups.items);
+        free(tenant->trust_group);
     }
+    free(config->toolchains);
+    free(config->tenants);
+    free(config->cache_directory);
+    free(config->admin_socket);
+    free(config->metrics_address);
+    *config = (Config){0};
 }

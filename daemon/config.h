@@ -11,16 +11,42 @@ typedef struct {
 } ToolchainConfig;
 
 typedef struct {
+    unsigned workers; /* 0 for all */
+    unsigned connections, jobs, buffer_mib;
+} Quota;
+
+typedef struct {
+    unsigned *items;
+    size_t count;
+} IdList;
+
+/* A socket for tenants. Each user who is admitted on it is a tenant of their own. */
+typedef struct {
+    char *name;
+    char *socket;
+    IdList users, groups;
+    char *trust_group; /* NULL for one to each tenant */
+    Quota quota;
+} TenantConfig;
+
+typedef struct {
     unsigned workers;
     unsigned templates;
     unsigned idle_seconds;
     bool sandbox;
     unsigned job_seconds, job_memory_mib, job_stack_mib;
+    unsigned memory_mib, client_seconds;
+    Quota total;
     bool cache_enabled;
     char *cache_directory; /* NULL when the user has no place for one */
     unsigned cache_size_mib;
     ToolchainConfig *toolchains; /* the defaults come first */
     size_t toolchain_count;
+    char *admin_socket;
+    TenantConfig *tenants; /* with any, the daemon is in system mode */
+    size_t tenant_count;
+    unsigned metrics_port; /* 0 for off */
+    char *metrics_address;
 } Config;
 
 enum {
@@ -35,3 +61,6 @@ void config_free(Config *config);
 
 /* Appends each key with its default and meaning. */
 void config_describe(Buffer *text);
+
+/* Appends a JSON Schema of the file. */
+void config_schema(Buffer *text);

@@ -1,11 +1,14 @@
 #include "daemon/connection.h"
 
-#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/endpoints.h"
 #include "daemon/job.h"
+
 #include "daemon/messages.h"
+#include "daemon/pressure.h"
+#include "support/file.h"
 
 enum {
     MOST_PREPARING = 32,
@@ -26,8 +29,12 @@ void connection_release(Connection *connection)
         return;
     lane_leave(&connection->lane);
     list_remove(&connection->admitting);
-    for (size_t i = 0; i < COUNT_OF(connection->wanted_paths); i++)
-        free(connection->wanted_paths[i]);
+    pressure_account(connection);
+    tenant_release(connection->tenant);
+    for (size_t i = 0; i < COUNT_OF(connection->wanted); i++)
+        free(connection->wanted[i].path);
+    free(connection->socket_path);
+    free(connection->group);
     table_free(&connection->jobs_by_id, NULL);
     free(connection);
 }
@@ -40,7 +47,6 @@ static void release_scope(void *scope)
 void connection_close(Connection *connection)
 {
     Daemon *daemon = connection->daemon;
-    bool was_busy = connection->jobs_by_id.bucket_count > 16;
 
     if (!connection->channel)
         return;
@@ -48,6 +54,10 @@ void connection_close(Connection *connection)
     connection->channel = NULL;
     connection->lane.held = false;
     list_remove(&connection->link);
+    list_remove(&connection->paused);
+    list_remove(&connection->awaiting_reload);
+    connection->tenant->usage.connections--;
+    daemon->usage.connections--;
     if (connection->cache_task && daemon->store)
         store_abandon(connection->cache_task);
     /* The newest first, so that followers go before the jobs that they follow. */
@@ -55,18 +65,34 @@ void connection_close(Connection *connection)
         job_cancel(connection->jobs.last->item);
     table_free(&connection->scopes, release_scope);
     connection_release(connection);
-    if (was_busy && !daemon->connections.count)
-        malloc_trim(0);
+
     daemon_wake(daemon);
+}
+
+void connection_update_hold(Connection *connection)
+{
+    bool was_held = connection->lane.held;
+
+    connection->is_slow_to_answer &= connection->open_questions > 0;
+    connection->lane.held =
+        connection->channel && (connection->is_slow_to_answer ||
+                                channel_unsent_bytes(connection->channel) > MOST_UNSENT_BYTES);
+    if (connection->lane.held && !was_held) {
+        /* Other clients' jobs must not wait behind these. */
+        LIST_FOR_EACH (link, &connection->lane.claim.waiting)
+            reuse_withdraw(link->item);
+    } else if (was_held && !connection->lane.held) {
+        connection_offer_jobs(connection);
+        daemon_wake(connection->daemon);
+    }
 }
 
 void connection_send(Connection *connection, Buffer *frame)
 {
     if (connection->channel) {
         channel_send(connection->channel, frame);
-        /* A client that does not read gets no more work done, so its results cannot pile up. */
-        if (channel_unsent_bytes(connection->channel) > MOST_UNSENT_BYTES)
-            connection->lane.held = true;
+        connection_update_hold(connection);
+        pressure_account(connection);
     }
     buffer_free(frame);
 }
@@ -90,13 +116,18 @@ void connection_ask(Connection *connection, uint64_t job_id, File *file)
     json_put_count(header, "scope", file->scope->id);
     json_put_string(header, "path", file->path);
     file->state = FILE_ASKED;
+    connection->open_questions++;
+    if (connection->paused.list)
+        daemon_wake(connection->daemon);
     channel_send_header(connection->channel, header);
 }
 
 static bool can_admit(const Connection *connection)
 {
+    bool has_admitted_jobs = connection->jobs.count > connection->unadmitted.count;
+
     return connection->unadmitted.count && connection->preparing < MOST_PREPARING &&
-           !connection->lane.held;
+           !connection->lane.held && !(has_admitted_jobs && pressure_is_on_bytes(connection));
 }
 
 void connection_offer_jobs(Connection *connection)
@@ -123,12 +154,21 @@ static void refuse(Connection *connection, const char *problem)
     connection_close(connection);
 }
 
+void connection_send_away(Connection *connection)
+{
+    channel_send_header(connection->channel, header_new("busy"));
+    connection_close(connection);
+}
+
 static void on_frame(void *owner, const Frame *frame)
 {
-    char *problem = message_handle(owner, frame);
+    Connection *connection = owner;
+    char *problem = message_handle(connection, frame);
 
     if (problem)
-        refuse(owner, problem);
+        refuse(connection, problem);
+    else
+        pressure_apply(connection);
     free(problem);
 }
 
@@ -144,24 +184,104 @@ static void on_drained(void *owner)
 {
     Connection *connection = owner;
 
-    connection->lane.held = false;
+    connection->stuck_patrols = 0;
+    pressure_account(connection);
+    connection_update_hold(connection);
     connection_offer_jobs(connection);
     daemon_wake(connection->daemon);
 }
 
-void connection_open(Daemon *daemon, int descriptor)
+static void on_received(void *owner)
 {
-    static const ChannelEvents events = {on_frame, on_ended, on_drained};
-    Connection *connection = memory_zeroed(1, sizeof *connection);
-    bool is_known = socket_peer(descriptor, &connection->peer) == 0;
+    Connection *connection = owner;
 
-    connection->daemon = daemon;
-    connection->group = "";
-    connection->lane.share = &daemon->share;
-    connection->channel = channel_open(&daemon->loop, descriptor, &events, connection);
+    connection->was_heard = true;
+    pressure_apply(connection);
+}
+
+static void turn_away(int descriptor, cJSON *header)
+{
+    Buffer frame = {0};
+
+    frame_encode(&frame, header, NULL, 0);
+    file_write_descriptor(descriptor, buffer_bytes(&frame));
+    buffer_free(&frame);
+    close(descriptor);
+}
+
+static Tenant *retain_tenant(Daemon *daemon, const TenantConfig *config, const Peer *peer)
+{
+    return tenant_retain(&daemon->tenants, config, peer->user,
+                         config ? &config->quota : &daemon->config.total, &daemon->scheduler);
+}
+
+void connection_open(Daemon *daemon, const char *socket_path, int descriptor)
+{
+    static const ChannelEvents events = {on_frame, on_ended, on_drained, on_received};
+    const TenantConfig *config = NULL;
+    Peer peer;
+
+    if (socket_peer(descriptor, &peer) < 0 ||
+        !endpoints_admit(daemon, socket_path, descriptor, &peer, &config)) {
+        cJSON *header = header_new("error");
+        json_put_string(header, "message",
+                        config ? "the daemon's config does not admit this user on this socket"
+                               : "this daemon serves only the user who runs it");
+        turn_away(descriptor, header);
+        return;
+    }
+    Tenant *tenant = retain_tenant(daemon, config, &peer);
+    /* Tenants must not be able to keep the operator out. */
+    bool is_operator = !config && daemon->config.tenant_count && !tenant->usage.connections;
+    if (!is_operator && !pressure_has_room_for_connection(daemon, tenant)) {
+        turn_away(descriptor, header_new("busy"));
+        tenant_release(tenant);
+        return;
+    }
+
+    Connection *connection = memory_zeroed(1, sizeof *connection);
+    *connection = (Connection){
+        .daemon = daemon,
+        .channel = channel_open(&daemon->loop, descriptor, &events, connection),
+        .descriptor = descriptor,
+        .socket_path = string_copy(socket_path),
+        .peer = peer,
+        .tenant = tenant,
+        .group = tenant_trust_group(config, peer.user),
+        .is_admin = !config,
+        .lane.share = &tenant->share,
+    };
+    tenant->usage.connections++;
+    daemon->usage.connections++;
     list_append(&daemon->connections, &connection->link, connection_retain(connection));
-    if (!is_known || connection->peer.user != geteuid())
-        refuse(connection, "this daemon serves only the user who runs it");
+    pressure_begin_patrols(daemon);
+    pressure_apply(connection);
+}
+
+static bool still_holds(Connection *connection)
+{
+    Daemon *daemon = connection->daemon;
+    const TenantConfig *config;
+
+    if (!endpoints_admit(daemon, connection->socket_path, connection->descriptor, &connection->peer,
+                         &config))
+        return false;
+
+    Tenant *tenant = retain_tenant(daemon, config, &connection->peer);
+    char *group = tenant_trust_group(config, connection->peer.user);
+    bool holds = tenant == connection->tenant && strcmp(group, connection->group) == 0;
+    tenant_release(tenant);
+    free(group);
+    return holds;
+}
+
+void connections_follow_config(Daemon *daemon)
+{
+    for (Link *link = daemon->connections.first, *next; link; link = next) {
+        next = link->next;
+        if (!still_holds(link->item))
+            connection_close(link->item);
+    }
 }
 
 /* Returns whether the connection still needs the daemon. */
@@ -192,8 +312,8 @@ bool connections_wind_down(Daemon *daemon)
         next = link->next;
         needed |= wind_down(link->item);
     }
-    if (daemon->job_count || !needed)
-        return !daemon->job_count;
+    if (daemon->usage.jobs || !needed)
+        return !daemon->usage.jobs;
     /* Only unread results are left, and a client that never reads must not keep us here. */
     if (!daemon->drain_deadline)
         daemon->drain_deadline = uv_now(&daemon->loop) + STOP_GRACE_MILLISECONDS;

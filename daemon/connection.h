@@ -7,15 +7,25 @@
 #include "daemon/scope.h"
 #include "support/socket.h"
 
+/* A default compiler that the client's environment names. */
+typedef struct {
+    char *path;
+    uint64_t stamp;
+} WantedCompiler;
+
 typedef struct {
     Daemon *daemon;
     Link link;
     size_t references;
     Channel *channel; /* NULL once closed */
+    int descriptor;
+    char *socket_path;
     Peer peer;
+    Tenant *tenant;
+    char *group; /* its results are shared with this trust group alone */
+    bool is_admin;
     bool has_greeted, was_told_of_stop, awaits_exit;
-    const char *group;     /* its results are shared with this trust group alone */
-    char *wanted_paths[2]; /* the client's default compilers, where they are not ours */
+    WantedCompiler wanted[2];
 
     Table jobs_by_id, scopes;
     List jobs;
@@ -23,12 +33,23 @@ typedef struct {
     size_t preparing; /* admitted jobs that are still gathering their files */
     Link admitting;
     Lane lane;
+
+    Link paused;
+    size_t held_bytes; /* in requests and scopes */
+    size_t charged_bytes, last_unsent;
+    size_t open_questions;
+    bool is_slow_to_answer, was_heard;
+    unsigned stuck_patrols;
+
     StoreTask *cache_task;
-    uint64_t cache_command_id;
+    Link awaiting_reload;
+    uint64_t command_id; /* of the one that is under way */
 } Connection;
 
-/* Takes the descriptor over. A peer who may not use the daemon is told so and dropped. */
-void connection_open(Daemon *daemon, int descriptor);
+/* Takes the descriptor over. A peer who may not use that socket is told so and dropped. */
+void connection_open(Daemon *daemon, const char *socket_path, int descriptor);
+/* Tells the client to come back later, and closes. */
+void connection_send_away(Connection *connection);
 /* Cancels its jobs. */
 void connection_close(Connection *connection);
 
@@ -43,9 +64,15 @@ void connection_send_result(Connection *connection, uint64_t id, const Result *r
 /* Has the client send the file, unless it has been asked already. */
 void connection_ask(Connection *connection, uint64_t job_id, File *file);
 
+/* Gives its jobs workers only while the client reads its results and answers about files. */
+void connection_update_hold(Connection *connection);
+
 /* Notes that it may be able to admit more jobs; connection_admit_jobs then does so. */
 void connection_offer_jobs(Connection *connection);
 void connection_admit_jobs(Connection *connection);
+
+/* After a reload: closes those that would now be refused, or be in another trust group. */
+void connections_follow_config(Daemon *daemon);
 
 /* While stopping: sends clients elsewhere as their running jobs end. True when none is left. */
 bool connections_wind_down(Daemon *daemon);

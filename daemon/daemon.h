@@ -4,9 +4,10 @@
 
 #include "daemon/cache/store.h"
 #include "daemon/content.h"
-#include "daemon/listener.h"
+#include "daemon/metrics.h"
 #include "daemon/pool/pool.h"
-#include "daemon/scheduler.h"
+#include "daemon/scrape.h"
+#include "daemon/tenant.h"
 #include "daemon/timer.h"
 
 typedef struct {
@@ -17,37 +18,42 @@ typedef struct {
 } DaemonSetup;
 
 typedef struct {
-    uint64_t compiled, reused, remote, failed;
-} JobCounts;
-
-typedef struct {
     DaemonSetup setup;
     Config config;
     uint64_t config_stamp, start_time, drain_deadline;
     uv_loop_t loop;
     uv_idle_t pump;
-    uv_signal_t stop_signals[2];
-    Timer *idle_timer, *retry_timer;
-    bool has_served, is_stopping, has_stopped, is_backing_off;
+    uv_signal_t signals[3];
+    Timer *idle_timer, *retry_timer, *patrol_timer;
+    bool has_served, is_stopping, has_stopped, is_backing_off, is_patrolling;
     int exit_code;
 
-    Listener *listener;
+    List endpoints;
+    ScrapeServer *scrape_server;
+    Table tenants;
     List connections;
-    Pool *pool;      /* NULL while there is no ready one */
-    Pool *next_pool; /* one that is starting */
+    List paused; /* connections that are not read from, for back-pressure */
+    Usage usage;
+    Pool *pool;          /* NULL while there is no ready one */
+    Pool *next_pool;     /* one that is starting */
+    Config *next_config; /* what it is starting with, during a reload */
+    bool reload_is_due;
+    List reload_askers; /* connections that wait to hear how it went */
     unsigned failed_starts;
-    cJSON *passes; /* as the last ready pool described them */
-    Store *store;  /* NULL with the cache off */
+    cJSON *description; /* from the last ready pool */
+    Store *store;       /* NULL with the cache off */
     Contents contents;
 
     Scheduler scheduler;
-    Share share;
+
     List admitting; /* connections with jobs that may begin */
     List woken;     /* jobs whose wait is over */
     List running;
-    Table flights; /* from a key to the job that will produce its result */
-    size_t job_count;
+    Table flights;        /* from a key to the job that will produce its result */
+    List short_of_memory; /* jobs whose turn has come, until there is room for them */
+    uint64_t granted_mib;
     JobCounts counts;
+    Metrics metrics;
 } Daemon;
 
 /* Serves until stopped, and returns the exit status. Takes the config over. */
@@ -61,9 +67,3 @@ void daemon_back_off(Daemon *daemon);
 
 /* Gives up the socket, finishes the running jobs, and exits. */
 void daemon_stop(Daemon *daemon);
-
-/* Whether a daemon started now would differ: the config, the worker or a compiler has changed. */
-bool daemon_is_stale(const Daemon *daemon);
-
-/* The ready pool's identity, or NULL. */
-const char *daemon_compiler_identity(const Daemon *daemon);

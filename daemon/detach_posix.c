@@ -24,6 +24,9 @@ void detach_begin(void)
 {
     sigset_t none;
 
+    /* The client may itself be a service, whose manager must not hear from us. */
+    unsetenv("NOTIFY_SOCKET");
+
     closefrom(STDERR_FILENO + 1);
     redirect(STDIN_FILENO, "/dev/null", O_RDWR);
     redirect(STDOUT_FILENO, "/dev/null", O_RDWR);

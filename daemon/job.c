@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "daemon/job_checks.h"
-#include "daemon/log.h"
+#include "daemon/pressure.h"
 #include "protocol/dialect.h"
+#include "support/clock.h"
 
 size_t job_hold_file(Job *job, const char *path)
 {
@@ -51,7 +52,11 @@ static Job *job_new(Connection *connection, Request *request, Scope *scope)
     job->scope = scope;
     job->scanned_count = 1;
     job_hold_file(job, request->path);
-    connection->daemon->job_count++;
+    job->arrival_time = clock_microseconds();
+    job->request_bytes = sizeof *job + request_memory(request);
+    connection->held_bytes += job->request_bytes;
+    connection->tenant->usage.jobs++;
+    connection->daemon->usage.jobs++;
     return job;
 }
 
@@ -101,6 +106,10 @@ void job_drop(Job *job)
     }
     job_keep_files(job, 0);
     scope_release(job->scope);
+    job->connection->held_bytes -= job->request_bytes;
+    job->connection->tenant->usage.jobs--;
+    pressure_account(job->connection);
+    connection_offer_jobs(job->connection);
     connection_release(job->connection);
     request_free(&job->request);
     request_free(&job->dialect);
@@ -111,7 +120,7 @@ void job_drop(Job *job)
     free(job->compiler);
     free(job->explanation);
     free(job);
-    daemon->job_count--;
+    daemon->usage.jobs--;
     daemon_wake(daemon);
 }
 
@@ -132,45 +141,10 @@ void job_enqueue(Job *job)
 {
     job->state = JOB_QUEUED;
     job_keep_files(job, job->scanned_count);
-    lane_enqueue(&job->connection->lane, &job->link, job, job->whole || job->lost_runs);
+    lane_enqueue(&job->connection->lane, &job->link, job, job->whole || job->memory_mib);
+    if (job->connection->lane.held)
+        reuse_withdraw(job);
     daemon_wake(job->connection->daemon);
-}
-
-static void add_path(cJSON *header, const char *name, const char *path)
-{
-    cJSON *list = cJSON_GetObjectItemCaseSensitive(header, name);
-
-    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(header, name),
-                         cJSON_CreateStringReference(path));
-}
-
-static void answer(Job *job, const Outcome *outcome, bool reused)
-{
-    JobCounts *counts = &job->connection->daemon->counts;
-    const Result *result = &outcome->result;
-    cJSON *header = header_new("result");
-    Buffer frame = {0};
-
-    json_put_count(header, "id", job->id);
-    json_put_flag(header, "reused", reused);
-    if (job->request.explain)
-        json_put_string(header, "explanation", job->explanation);
-    for (size_t i = 0; i <= outcome->read_count; i++) {
-        const File *file = job->files[i ? outcome->reads[i - 1] : 0];
-        add_path(header, file->state == FILE_FOUND ? "reads" : "misses", file->path);
-    }
-    if (result_encode(&frame, header, result)) {
-        connection_send(job->connection, &frame);
-    } else {
-        Result too_large = {0};
-        result_fail(&too_large, STATUS_LIMIT, "the result is larger than a frame can hold");
-        connection_send_result(job->connection, job->id, &too_large);
-        result_free(&too_large);
-    }
-    ++*(result->status ? &counts->failed : reused ? &counts->reused : &counts->compiled);
-    if (status_exit_code(result->status) == EXIT_CRASH_OR_LIMIT)
-        log_event("warning", "job-failed", "path", job->request.path, "status",
-                  status_name(result->status), "message", result->message, NULL);
 }
 
 /* Adds what the rest of a paused job gave to what its first half gave. */
@@ -211,7 +185,7 @@ void job_finish(Job *job, const Outcome *outcome, bool reused)
         job_enqueue(job);
         return;
     } else {
-        answer(job, outcome, reused);
+        job_answer(job, outcome, reused);
     }
     job_drop(job);
 }
@@ -246,7 +220,7 @@ void job_pause(Job *job)
     string_list_free(&request.include_dirs);
     request.verify = request.explain = false;
 
-    Job *rest = job->rest = job_new(connection, &request, scope_new(0));
+    Job *rest = job->rest = job_new(connection, &request, scope_new(0, &connection->held_bytes));
     job->state = JOB_PAUSED;
     rest->whole = job;
     rest->resumes = true;
@@ -288,6 +262,13 @@ static void continue_with_source(Job *job)
 
     if (!job_await(job, source))
         return;
+    /* The checks need a pool, and it was there when the job was admitted. */
+    if (!job->connection->daemon->pool) {
+        end_preparing(job);
+        list_prepend(&job->connection->unadmitted, &job->link, job);
+        connection_offer_jobs(job->connection);
+        return;
+    }
     if (source->content)
         request_resolve_format(request, content_bytes(source->content));
     if (!job_check(job, &job->outcome.result)) {

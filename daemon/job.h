@@ -35,6 +35,8 @@ struct Job {
     Link link;
     JobState state;
     Request request, dialect;
+    size_t request_bytes;
+    uint64_t arrival_time;
     bool is_cancelled, is_preparing;
 
     Scope *scope;
@@ -57,7 +59,8 @@ struct Job {
     Run *run;
     Link in_running;
     uint64_t run_start_time;
-    unsigned lost_runs;
+    unsigned lost_runs, starved_runs;
+    unsigned memory_mib; /* what it may use; raised each time that proves too little */
     size_t question_count, served_bytes;
     File *awaited; /* what the worker has asked for */
     Timer *stall_timer;
@@ -73,7 +76,8 @@ Job *job_submit(Connection *connection, uint64_t id, Request *request, Scope *sc
 void job_admit(Job *job);
 void job_wake(Job *job);
 void job_continue(Job *job);
-void job_run(Job *job);
+/* Gives free workers to the jobs whose turn it is, as far as memory allows. */
+void jobs_dispatch(Daemon *daemon);
 bool job_has_started(const Job *job);
 
 /* Sends nothing. A running job that others wait for goes on for them. */
@@ -96,6 +100,8 @@ void job_pause(Job *job);
 void job_compiled(Job *job);
 /* Answers with the outcome and frees the job, unless it is still to be verified. */
 void job_finish(Job *job, const Outcome *outcome, bool reused);
+/* In job_answer.c: sends the result, counts it, and logs a failure. */
+void job_answer(const Job *job, const Outcome *outcome, bool reused);
 /* Frees the job with no answer. Its followers look again. */
 void job_drop(Job *job);
 

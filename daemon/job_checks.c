@@ -74,8 +74,12 @@ static bool check_wanted_compilers(const Job *job, Result *result)
     };
 
     for (size_t i = 0; i < COUNT_OF(is_needed); i++) {
-        const char *wanted = job->connection->wanted_paths[i], *ours = config->toolchains[i].path;
-        if (is_needed[i] && wanted)
+        const char *wanted = job->connection->wanted[i].path, *ours = config->toolchains[i].path;
+        uint64_t stamp = job->connection->wanted[i].stamp;
+        /* Where neither has the file, the pass says so better. */
+        bool both_lack_it = !stamp && wanted && ours && strcmp(wanted, ours) == 0;
+        if (is_needed[i] && wanted && !both_lack_it &&
+            !pool_has_toolchain(job->connection->daemon->pool, i, stamp))
             return result_fail(
                 result, STATUS_BAD_REQUEST,
                 "the client wants the %s at %s, but the daemon on this socket loaded "

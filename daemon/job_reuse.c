@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "daemon/cache/history.h"
+#include "daemon/workers.h"
 
 static KeyFacts facts_of(const Job *job, const ScanKeys *scan)
 {
@@ -25,7 +26,7 @@ static KeyFacts facts_of(const Job *job, const ScanKeys *scan)
 
 void reuse_begin(Job *job, const ScanKeys *scan)
 {
-    const char *compiler = daemon_compiler_identity(job->connection->daemon);
+    const char *compiler = workers_identity(job->connection->daemon);
 
     if (!compiler) {
         job_enqueue(job);

@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "daemon/job_checks.h"
+#include "daemon/workers.h"
+#include "protocol/control.h"
 #include "support/clock.h"
 
 enum {
-    STALL_MILLISECONDS = 1000,
-    MOST_LOST_RUNS = 200,
-    MOST_LOSSES_WITHOUT_PAUSE = 2
+    STALL_MILLISECONDS = 500,
+    MOST_LOST_RUNS = 8,
+    MOST_STARVED_RUNS = 600,
+    LEAST_MEMORY_MIB = 16
 };
 
 void job_stop_running(Job *job)
@@ -22,6 +25,7 @@ void job_stop_running(Job *job)
     timer_free(job->stall_timer);
     job->stall_timer = NULL;
     list_remove(&job->in_running);
+    job->connection->daemon->granted_mib -= job->memory_mib;
     lane_job_stopped(&job->connection->lane);
     daemon_wake(job->connection->daemon);
 }
@@ -42,28 +46,61 @@ static void conclude(Job *job)
         job_compiled(job);
 }
 
-static void on_failed(void *owner, const Result *failure)
+static void run_again(Job *job)
 {
-    Job *job = owner;
+    job_stop_running(job);
+    if (job->is_cancelled)
+        job_drop(job);
+    else
+        job_enqueue(job);
+}
 
-    if (failure) {
-        result_copy(&job->outcome.result, failure);
-    } else if (++job->lost_runs > MOST_LOST_RUNS) {
-        result_fail(
-            &job->outcome.result, STATUS_CRASHED,
-            "no worker could be kept alive for the job; the system may be out of processes, "
-            "descriptors or memory");
-    } else {
-        if (job->lost_runs > MOST_LOSSES_WITHOUT_PAUSE || !job->run)
-            daemon_back_off(job->connection->daemon);
-        job_stop_running(job);
-        if (job->is_cancelled)
-            job_drop(job);
-        else
-            job_enqueue(job);
+static unsigned most_memory_mib(const Config *config)
+{
+    return config->job_memory_mib < config->memory_mib ? config->job_memory_mib
+                                                       : config->memory_mib;
+}
+
+static void on_out_of_memory(Job *job)
+{
+    const Config *config = &job->connection->daemon->config;
+    unsigned most = most_memory_mib(config);
+
+    if (job->memory_mib >= most) {
+        result_fail(&job->outcome.result, STATUS_LIMIT, "compiler stopped at %u MiB of memory (%s)",
+                    job->memory_mib,
+                    most < config->job_memory_mib ? "limits.memory_mib" : "limits.job_memory_mib");
+        conclude(job);
         return;
     }
-    conclude(job);
+    job_stop_running(job);
+    job->memory_mib = job->memory_mib < most / 2 ? job->memory_mib * 2 : most;
+    run_again(job);
+}
+
+static void on_failed(void *owner, RunFailure failure, const Result *details)
+{
+    Job *job = owner;
+    Daemon *daemon = job->connection->daemon;
+    Result *result = &job->outcome.result;
+
+    if (failure == RUN_OUT_OF_MEMORY) {
+        on_out_of_memory(job);
+        return;
+    }
+    daemon->metrics.lost_workers += failure == RUN_LOST;
+    if (failure == RUN_STARVED)
+        daemon_back_off(daemon);
+    if (failure == RUN_FAILED)
+        result_copy(result, details);
+    else if (failure == RUN_LOST && ++job->lost_runs > MOST_LOST_RUNS)
+        result_fail(result, STATUS_CRASHED, "its worker was lost %u times in a row",
+                    job->lost_runs);
+    else if (failure == RUN_STARVED && ++job->starved_runs > MOST_STARVED_RUNS)
+        result_fail(
+            result, STATUS_CRASHED,
+            "no worker could be started: the system is out of processes, descriptors or memory");
+    (result->status ? conclude : run_again)(job);
 }
 
 /* The job stays among the file's waiters, and starts over once the file has come. */
@@ -74,6 +111,8 @@ static void on_stalled(void *owner)
     job_stop_running(job);
     job->state = JOB_STALLED;
     reuse_withdraw(job);
+    job->connection->is_slow_to_answer = true;
+    connection_update_hold(job->connection);
 }
 
 static bool check_total_size(const Job *job, Result *result)
@@ -150,11 +189,10 @@ static void on_frame(void *owner, const Frame *frame)
     conclude(job);
 }
 
-void job_run(Job *job)
+static void job_run(Job *job)
 {
     static const RunEvents events = {on_frame, on_failed};
     Daemon *daemon = job->connection->daemon;
-    Bytes source = content_bytes(job->files[0]->content);
     Request request = job->request;
     Buffer frame = {0};
 
@@ -163,30 +201,64 @@ void job_run(Job *job)
     job->served_bytes = job->question_count = job->outcome.read_count = 0;
     result_free(&job->outcome.result);
     list_append(&daemon->running, &job->in_running, job);
+    daemon->granted_mib += job->memory_mib;
     /* After a compiler was replaced, its results must not go under the old one's keys. */
-    if (job->compiler && strcmp(job->compiler, daemon_compiler_identity(daemon)) != 0) {
+    if (job->compiler && strcmp(job->compiler, workers_identity(daemon)) != 0) {
         reuse_withdraw(job);
         free(job->compiler);
         job->compiler = NULL;
     }
     job->run = pool_run(daemon->pool, &job->dialect, &events, job);
     if (!job->run) {
-        on_failed(job, NULL);
+        on_failed(job, RUN_STARVED, NULL);
         return;
     }
 
     /* The worker's heap holds the request, so nothing in it may vary that need not. */
+    RunTerms terms = {job->memory_mib, may_pause(job), job->resumes, job->is_verifying, 0};
+    const Bytes blobs[] = {content_bytes(job->files[0]->content),
+                           {(const char *)&terms, sizeof terms}};
     cJSON *header = header_new("job");
     request.no_cache = request.verify = request.explain = false;
     request_to_json(&request, header);
-    json_put_flag(header, "resume", job->resumes);
-    cJSON_AddNumberToObject(header, "may_pause", may_pause(job));
-    json_put_flag(header, "scramble", job->is_verifying);
-    if (frame_encode(&frame, header, &source, 1)) {
+    if (frame_encode(&frame, header, blobs, COUNT_OF(blobs))) {
         run_send(job->run, &frame);
     } else {
         result_fail(&job->outcome.result, STATUS_LIMIT,
                     "the request is larger than a frame can hold");
         conclude(job);
+    }
+}
+
+/* A job starts with a worker's even share of the memory. One that needs more starts over with twice
+ * as much, once the others leave room for it. */
+static bool has_room_for(const Daemon *daemon, Job *job)
+{
+    const Config *config = &daemon->config;
+    unsigned share = config->memory_mib / config->workers, most = most_memory_mib(config);
+
+    if (!job->memory_mib)
+        job->memory_mib = share > LEAST_MEMORY_MIB ? share : LEAST_MEMORY_MIB;
+    if (job->memory_mib > most)
+        job->memory_mib = most;
+    return daemon->granted_mib + job->memory_mib <= config->memory_mib;
+}
+
+void jobs_dispatch(Daemon *daemon)
+{
+    while (daemon->pool && !daemon->is_backing_off &&
+           daemon->running.count < daemon->config.workers) {
+        Job *job = list_first(&daemon->short_of_memory);
+        if (job)
+            lane_job_started(&job->connection->lane);
+        else if (!(job = scheduler_next(&daemon->scheduler)))
+            return;
+        if (!has_room_for(daemon, job)) {
+            lane_job_stopped(&job->connection->lane);
+            list_append(&daemon->short_of_memory, &job->link, job);
+            return;
+        }
+        list_remove(&job->link);
+        job_run(job);
     }
 }

@@ -7,9 +7,12 @@
 
 typedef struct Listener Listener;
 
-/* Claims the path, removing a stale socket. Clients can connect from now on, and wait. On failure,
- * returns NULL with the cause in `error`, and sets *is_taken if another daemon answers there. */
-Listener *listener_open(uv_loop_t *loop, const char *path, bool *is_taken, Buffer *error);
+/* Takes systemd's socket for the path, or claims the path, removing a stale socket. A public one
+ * lets anyone connect, for the daemon to admit or refuse. Clients can connect from now on, and
+ * wait. On failure, returns NULL with the cause in `error`, and sets *is_taken if another daemon
+ * answers there. */
+Listener *listener_open(uv_loop_t *loop, const char *path, bool is_public, bool *is_taken,
+                        Buffer *error);
 
 /* `accepted` takes each descriptor over. */
 void listener_start(Listener *listener, void (*accepted)(void *owner, int descriptor), void *owner);

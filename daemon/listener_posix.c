@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/systemd.h"
 #include "daemon/timer.h"
 #include "support/file.h"
 #include "support/socket.h"
@@ -37,7 +38,7 @@ static int lock_name(const char *path)
     return lock;
 }
 
-static int claim(const char *path)
+static int claim(const char *path, mode_t mode)
 {
     struct stat status;
     int probe = socket_connect(path);
@@ -50,7 +51,7 @@ static int claim(const char *path)
         return -ENOTSOCK;
     if (probe == -ECONNREFUSED)
         unlink(path);
-    return probe == -ECONNREFUSED || probe == -ENOENT ? socket_listen(path, 0600) : probe;
+    return probe == -ECONNREFUSED || probe == -ENOENT ? socket_listen(path, mode) : probe;
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events);
@@ -81,19 +82,34 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     }
 }
 
-Listener *listener_open(uv_loop_t *loop, const char *path, bool *is_taken, Buffer *error)
+static int bind_path(const char *path, bool is_public, struct stat *status)
 {
     char *directory = path_directory(path);
-    struct stat status = {0};
+    mode_t mask = umask(0);
 
-    directory_make(directory, 0700);
+    directory_make(directory, is_public ? 0755 : 0700);
+    umask(mask);
     free(directory);
 
     int lock = lock_name(path);
-    int descriptor = lock < 0 ? lock : claim(path);
-    lstat(path, &status);
-    if (lock >= 0)
-        close(lock);
+    if (lock < 0)
+        return lock;
+    int descriptor = claim(path, is_public ? 0666 : 0600);
+    lstat(path, status);
+    close(lock);
+    if (descriptor >= 0 && is_public)
+        socket_mark_managed(path);
+    return descriptor;
+}
+
+Listener *listener_open(uv_loop_t *loop, const char *path, bool is_public, bool *is_taken,
+                        Buffer *error)
+{
+    struct stat status = {0}; /* stays so for systemd's, which is then never removed */
+    int descriptor = systemd_socket(path);
+
+    if (descriptor < 0)
+        descriptor = bind_path(path, is_public, &status);
     *is_taken = descriptor == -EADDRINUSE;
     if (descriptor < 0) {
         buffer_printf(error, "cannot listen on %s: %s", path,

@@ -1,14 +1,20 @@
 #include "daemon/log.h"
 
+#include <poll.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "support/file.h"
 
+/* So that a line stays within what a pipe takes whole. */
+enum {
+    LONGEST_VALUE = 900
+};
+
 static void append_quoted(Buffer *line, const char *text)
 {
     buffer_append_string(line, "\"");
-    for (; *text; text++) {
+    for (size_t start = line->size; *text && line->size - start < LONGEST_VALUE; text++) {
         unsigned char byte = (unsigned char)*text;
         if (byte < ' ' || byte == 0x7F)
             buffer_printf(line, "\\u%04x", byte);
@@ -38,6 +44,8 @@ void log_event(const char *level, const char *event, ...)
     }
     va_end(fields);
     buffer_append_string(&line, "\n");
-    file_write_descriptor(STDERR_FILENO, buffer_bytes(&line));
+    /* A reader that has stopped must not stop the daemon. */
+    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0)
+        file_write_descriptor(STDERR_FILENO, buffer_bytes(&line));
     buffer_free(&line);
 }

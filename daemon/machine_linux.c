@@ -39,9 +39,20 @@ static unsigned cores_within_quota(const char *directory, unsigned cores)
     return paid < cores ? (unsigned)paid : cores;
 }
 
-unsigned machine_usable_cores(void)
+static unsigned mib_within_limit(const char *directory, unsigned mib)
 {
-    unsigned cores = uv_available_parallelism();
+    long long limit[2];
+
+    read_numbers(directory, "memory.max", limit);
+    if (limit[0] <= 0)
+        read_numbers(directory, "memory.limit_in_bytes", limit);
+    return limit[0] > 0 && limit[0] >> 20 < mib ? (unsigned)(limit[0] >> 20) : mib;
+}
+
+/* Lets each cgroup above this process lower the amount. */
+static unsigned within_cgroups(unsigned amount,
+                               unsigned (*lower)(const char *directory, unsigned amount))
+{
     Buffer groups = {0};
 
     file_read("/proc/self/cgroup", LARGEST_KERNEL_FILE, &groups);
@@ -54,13 +65,30 @@ unsigned machine_usable_cores(void)
             *group++ = '\0';
             char *directory = string_format("/sys/fs/cgroup/%s%s", controllers + 1, group);
             for (char *slash; (slash = strrchr(directory, '/')) > directory; *slash = '\0')
-                cores = cores_within_quota(directory, cores);
+                amount = lower(directory, amount);
             free(directory);
         }
         free(text);
     }
     buffer_free(&groups);
-    return cores;
+    return amount;
+}
+
+unsigned machine_usable_cores(void)
+{
+    return within_cgroups(uv_available_parallelism(), cores_within_quota);
+}
+
+unsigned machine_memory_mib(void)
+{
+    return within_cgroups((unsigned)(uv_get_total_memory() >> 20), mib_within_limit);
+}
+
+size_t machine_descriptor_limit(void)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
 }
 
 void machine_raise_descriptor_limit(void)

@@ -8,6 +8,7 @@
 #include "daemon/daemon.h"
 #include "daemon/detach.h"
 #include "daemon/machine.h"
+#include "daemon/systemd.h"
 #include "support/build_id.h"
 #include "support/locations.h"
 
@@ -23,6 +24,7 @@ static void print_help(void)
         "  --socket PATH   where to listen (SHADERCD_SOCKET, else the user's default)\n"
         "  --check         only read the config, and say what is wrong with it\n"
         "  --detach        run in the background, and exit when idle; clients start it so\n"
+        "  --schema        print the config's JSON Schema\n"
         "  --version       print the version\n\n"
         "Config keys, with their defaults:\n%s",
         buffer_string(&keys));
@@ -34,17 +36,39 @@ static void stay_attached(const char *socket_path)
     (void)socket_path;
 }
 
+/* A lone socket from systemd is the daemon's own, wherever the unit has put it. */
+static char *choose_socket(const char *option, const Config *config, const char *config_at,
+                           Buffer *error)
+{
+    char *path = option ? path_absolute(option) : environment_path("SHADERCD_SOCKET");
+
+    if (!path)
+        path = string_copy(config->admin_socket);
+    if (!path && !config->tenant_count && systemd_socket_count() == 1)
+        path = systemd_socket_path(0);
+    return path ? path : default_socket_path(config_at, error);
+}
+
+static int print_schema(void)
+{
+    Buffer schema = {0};
+
+    config_schema(&schema);
+    fputs(buffer_string(&schema), stdout);
+    buffer_free(&schema);
+    return EXIT_DONE;
+}
+
 static int serve(const char *config_file, const char *socket_option, bool detach, bool only_check)
 {
     char *config_at = config_file ? path_absolute(config_file) : config_path();
-    char *socket_at =
-        socket_option ? path_absolute(socket_option) : environment_path("SHADERCD_SOCKET");
+    char *socket_at = NULL;
     Buffer error = {0};
     Config config;
     int exit_code = config_load(config_at, &config, &error) ? EXIT_DONE : EXIT_USAGE;
 
-    if (!exit_code && !only_check && !socket_at &&
-        !(socket_at = default_socket_path(config_at, &error)))
+    if (!exit_code && !only_check &&
+        !(socket_at = choose_socket(socket_option, &config, config_at, &error)))
         exit_code = EXIT_NO_DAEMON;
     if (exit_code)
         fprintf(stderr, "shadercd: error: %s\n", buffer_string(&error));
@@ -64,13 +88,10 @@ static int serve(const char *config_file, const char *socket_option, bool detach
 int main(int count, char **arguments)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},
-        {"socket", required_argument, NULL, 's'},
-        {"check", no_argument, NULL, 'k'},
-        {"detach", no_argument, NULL, 'd'},
-        {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
+        {"check", no_argument, NULL, 'k'},        {"detach", no_argument, NULL, 'd'},
+        {"schema", no_argument, NULL, 'j'},       {"version", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     const char *config_file = NULL, *socket_option = NULL;
     bool detach = false, only_check = false;
@@ -89,6 +110,8 @@ int main(int count, char **arguments)
         case 'd':
             detach = true;
             break;
+        case 'j':
+            return print_schema();
         case 'v':
             printf("shadercd %s (build %s)\n", build_version, build_id);
             return EXIT_DONE;

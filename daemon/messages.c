@@ -4,26 +4,23 @@
 
 #include "daemon/commands.h"
 #include "daemon/job.h"
+#include "daemon/workers.h"
 #include "support/build_id.h"
 
 static void note_wanted_compilers(Connection *connection, const cJSON *hello)
 {
-    const Daemon *daemon = connection->daemon;
     const cJSON *wanted = cJSON_GetObjectItemCaseSensitive(hello, "compilers");
 
-    for (size_t i = 0; daemon->pool && i < COUNT_OF(connection->wanted_paths); i++) {
-        const cJSON *entry =
-            cJSON_GetObjectItemCaseSensitive(wanted, daemon->config.toolchains[i].kind);
-        const char *ours = daemon->config.toolchains[i].path;
+    for (size_t i = 0; i < COUNT_OF(connection->wanted); i++) {
+        const ToolchainConfig *ours = &connection->daemon->config.toolchains[i];
+        const cJSON *entry = cJSON_GetObjectItemCaseSensitive(wanted, ours->kind);
         /* The Vulkan SDK's shaderc counts only where neither side names one. */
-        if (!entry && !ours && i == DEFAULT_SHADERC)
+        if (!entry && !ours->path && i == DEFAULT_SHADERC)
             entry = cJSON_GetObjectItemCaseSensitive(wanted, "vulkan_sdk");
         const char *path = json_string(entry, "path"), *stamp = json_string(entry, "stamp");
-        uint64_t their_stamp = stamp ? strtoull(stamp, NULL, 16) : 0;
-        /* Where neither has the file, the pass says so better. */
-        bool both_lack_it = !their_stamp && path && ours && strcmp(path, ours) == 0;
-        if (path && !both_lack_it && !pool_has_toolchain(daemon->pool, i, their_stamp))
-            connection->wanted_paths[i] = string_copy(path);
+        if (path && strlen(path) <= LIMIT_PATH_BYTES)
+            connection->wanted[i] =
+                (WantedCompiler){string_copy(path), stamp ? strtoull(stamp, NULL, 16) : 0};
     }
 }
 
@@ -37,13 +34,17 @@ static char *on_hello(Connection *connection, const Frame *frame)
         return string_copy("a second hello");
     if (json_count(frame->header, "version") != PROTOCOL_VERSION)
         return string_format("this daemon speaks protocol version %d", PROTOCOL_VERSION);
-    bool may_be_replaced = daemon->setup.is_detached && json_flag(frame->header, "replace");
+    bool may_be_replaced =
+        daemon->setup.is_detached && connection->is_admin && json_flag(frame->header, "replace");
+    /* A shared daemon is its operator's to upgrade, and its tenants need only speak its protocol.
+     */
+    is_other_build &= connection->is_admin;
     if (is_other_build && !may_be_replaced)
         return string_format("the daemon is build %s and the client is build %.32s; restart the "
                              "daemon from the client's install",
                              build_id, their_build);
     connection->has_greeted = true;
-    if (is_other_build || daemon_is_stale(daemon)) {
+    if (is_other_build || workers_are_stale(daemon)) {
         daemon_stop(daemon);
         return NULL;
     }
@@ -62,7 +63,7 @@ static Scope *scope_for(Connection *connection, uint64_t id)
 
     if (scope)
         return scope_retain(scope);
-    scope = scope_new(id);
+    scope = scope_new(id, &connection->held_bytes);
     if (id)
         table_put(&connection->scopes, TABLE_KEY(id), scope_retain(scope));
     return scope;
@@ -119,6 +120,8 @@ static char *on_file(Connection *connection, const Frame *frame)
 
     if (!path || frame->blob_count != (error ? 0u : 1u))
         return string_copy("a file needs its \"path\", and either one blob or an \"error\"");
+    connection->open_questions -= connection->open_questions > 0;
+    connection_update_hold(connection);
     /* An answer may come after its job was cancelled. */
     File *file = scope ? scope_find(scope, path) : NULL;
     if (!file || file->state != FILE_ASKED)

@@ -32,6 +32,13 @@ static Lane *best_lane(Share *share)
     return best;
 }
 
+void lane_job_started(Lane *lane)
+{
+    lane->claim.running++;
+    lane->share->claim.running++;
+    lane->share->scheduler->claim.running++;
+}
+
 void *scheduler_next(Scheduler *scheduler)
 {
     Lane *best = NULL;
@@ -51,9 +58,7 @@ void *scheduler_next(Scheduler *scheduler)
     if (!best)
         return NULL;
     best->claim.last_turn = best->share->claim.last_turn = ++scheduler->claim.last_turn;
-    best->claim.running++;
-    best->share->claim.running++;
-    scheduler->claim.running++;
+    lane_job_started(best);
     return list_pop(&best->claim.waiting);
 }
 

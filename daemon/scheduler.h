@@ -37,6 +37,8 @@ void lane_enqueue(Lane *lane, Link *link, void *job, bool first);
 /* Takes the next job out of its lane and counts it as running; NULL when there is none. */
 void *scheduler_next(Scheduler *scheduler);
 void lane_job_stopped(Lane *lane);
+/* For a job that was stopped, and then runs without queueing again. */
+void lane_job_started(Lane *lane);
 
 /* Call before freeing. */
 void lane_leave(Lane *lane);

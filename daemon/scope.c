@@ -6,6 +6,9 @@
 enum {
     MOST_BYTES_KEPT = 64 << 20
 };
+enum {
+    LONGEST_PROBLEM = 200
+};
 
 static size_t footprint(const File *file)
 {
@@ -13,11 +16,23 @@ static size_t footprint(const File *file)
            (file->content ? 2 * content_bytes(file->content).size : 0);
 }
 
+static void charge(const File *file)
+{
+    file->scope->bytes += footprint(file);
+    *file->scope->charged += footprint(file);
+}
+
+static void refund(const File *file)
+{
+    file->scope->bytes -= footprint(file);
+    *file->scope->charged -= footprint(file);
+}
+
 static void file_free(void *value)
 {
     File *file = value;
 
-    file->scope->bytes -= footprint(file);
+    refund(file);
     list_remove(&file->unused);
     if (file->content)
         content_release(file->content);
@@ -26,11 +41,12 @@ static void file_free(void *value)
     free(file);
 }
 
-Scope *scope_new(uint64_t id)
+Scope *scope_new(uint64_t id, size_t *charged)
 {
     Scope *scope = memory_zeroed(1, sizeof *scope);
 
     scope->id = id;
+    scope->charged = charged;
     return scope_retain(scope);
 }
 
@@ -62,7 +78,7 @@ File *scope_hold(Scope *scope, const char *path)
         file->scope = scope;
         file->path = string_copy(path);
         table_put(&scope->files, bytes_of_string(path), file);
-        scope->bytes += footprint(file);
+        charge(file);
     }
     list_remove(&file->unused);
     file->users++;
@@ -84,11 +100,12 @@ void file_release(File *file)
 
 void file_settle(File *file, FileState state, Content *content, const char *problem)
 {
-    file->scope->bytes -= footprint(file);
+    refund(file);
     file->state = state;
     file->content = content;
-    file->problem = string_copy(problem);
-    file->scope->bytes += footprint(file);
+    file->problem =
+        problem ? bytes_to_string((Bytes){problem, strnlen(problem, LONGEST_PROBLEM)}) : NULL;
+    charge(file);
 }
 
 bool file_is_settled(const File *file)

@@ -32,9 +32,11 @@ struct Scope {
     Table files;
     List unused; /* files that no job holds, the oldest first */
     size_t bytes;
+    size_t *charged; /* a sum that `bytes` is kept in */
 };
 
-Scope *scope_new(uint64_t id);
+/* `charged` must outlive it. */
+Scope *scope_new(uint64_t id, size_t *charged);
 Scope *scope_retain(Scope *scope);
 void scope_release(Scope *scope);
 

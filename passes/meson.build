@@ -21,7 +21,7 @@ compilers = [
   dependency('dl'),
 ]
 
-registry_source = files('registry.c')
+registry_source = files('registry_list.c')
 
 passes_code = static_library(
   'passes',
@@ -73,6 +73,7 @@ passes_code = static_library(
   'reflection/dxil.c',
   'reflection/schema.c',
   'reflection/spirv.c',
+  'registry.c',
   'spirv/assemble.c',
   'spirv/cross.c',
   'spirv/disassemble.c',

@@ -28,3 +28,10 @@ typedef struct {
     int32_t status;
     uint64_t child; /* the daemon's number for it */
 } Control;
+
+/* The second blob of a job's frame, after its source. The frame lies in the job's heap, so what
+ * varies between runs of one request has a fixed size and stays out of the JSON. */
+typedef struct {
+    uint32_t memory_mib;
+    uint8_t may_pause, resume, scramble, unused;
+} RunTerms;

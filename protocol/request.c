@@ -101,6 +101,23 @@ char *request_from_json(const cJSON *header, Request *request)
     return NULL;
 }
 
+size_t request_memory(const Request *request)
+{
+    enum {
+        OVERHEAD = 40
+    };
+    const StringList *lists[] = {&request->defines, &request->include_dirs, &request->outputs};
+    size_t bytes = strlen(request->path) + (request->toolchain ? strlen(request->toolchain) : 0);
+
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (size_t i = 0; i < lists[list]->count; i++)
+            bytes += OVERHEAD + strlen(lists[list]->items[i]);
+    for (const Option *each = request->options;
+         each && each < request->options + request->option_count; each++)
+        bytes += 2 * OVERHEAD + strlen(each->name) + strlen(each->value);
+    return bytes;
+}
+
 void request_copy(Request *copy, const Request *request)
 {
     *copy = (Request){

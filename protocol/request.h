@@ -39,5 +39,8 @@ void request_to_json(const Request *request, cJSON *header);
 /* Returns what is wrong, for the caller to free, or NULL. Free the request either way. */
 char *request_from_json(const cJSON *header, Request *request);
 
+/* About how many bytes its strings take. */
+size_t request_memory(const Request *request);
+
 void request_copy(Request *copy, const Request *request);
 void request_free(Request *request);

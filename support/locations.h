@@ -27,3 +27,6 @@ char *vulkan_sdk_shaderc(void);
 /* The user's socket for this build, config and set of compilers, in a private directory that this
  * makes. `config` may be NULL. On failure, returns NULL and appends the cause to `error`. */
 char *default_socket_path(const char *config, Buffer *error);
+
+/* shadercd-worker: beside this program in a build tree, and in libexec once installed. */
+NEVER_NULL char *worker_program(void);

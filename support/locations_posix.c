@@ -144,3 +144,18 @@ char *default_socket_path(const char *config, Buffer *error)
     free(directory);
     return path;
 }
+
+char *worker_program(void)
+{
+    char *self = path_of_executable();
+    char *directory = path_directory(self ? self : "");
+    char *path = string_format("%s/shadercd-worker", directory);
+
+    if (access(path, X_OK) < 0) {
+        free(path);
+        path = string_format("%s/" BINDIR_TO_LIBEXECDIR "/shadercd-worker", directory);
+    }
+    free(directory);
+    free(self);
+    return path;
+}

@@ -43,9 +43,11 @@ int socket_listen(const char *path, mode_t mode)
     struct sockaddr_un address;
     int descriptor = open_socket(path, &address);
 
-    /* Nobody can connect before listen, so the mode is in place in time. */
+    /* Nobody can connect before listen, so the mode is in place in time. A tenant who can write
+     * to the directory must not be able to point the change of mode elsewhere. */
     if (descriptor >= 0 && (bind(descriptor, (struct sockaddr *)&address, sizeof address) < 0 ||
-                            chmod(path, mode) < 0 || listen(descriptor, SOMAXCONN) < 0))
+                            fchmodat(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW) < 0 ||
+                            listen(descriptor, SOMAXCONN) < 0))
         return close_with_error(descriptor);
     return descriptor;
 }
@@ -72,4 +74,36 @@ int socket_try_lock(const char *path, SocketLock lock)
     if (descriptor < 0)
         return -error;
     return fcntl(descriptor, F_OFD_SETLK, &range) < 0 ? close_with_error(descriptor) : descriptor;
+}
+
+bool socket_peer_is_in_group(int descriptor, gid_t group)
+{
+    Peer peer = {0};
+    socklen_t size = 0;
+    bool found = socket_peer(descriptor, &peer) == 0 && peer.group == group;
+
+    getsockopt(descriptor, SOL_SOCKET, SO_PEERGROUPS, NULL, &size);
+    gid_t *groups = memory_zeroed(size, 1);
+    if (getsockopt(descriptor, SOL_SOCKET, SO_PEERGROUPS, groups, &size) == 0)
+        for (size_t i = 0; i < size / sizeof *groups; i++)
+            found |= groups[i] == group;
+    free(groups);
+    return found;
+}
+
+void socket_mark_managed(const char *path)
+{
+    char *mark = string_format("%s.managed", path);
+
+    mknod(mark, S_IFREG | 0600, 0);
+    free(mark);
+}
+
+bool socket_is_managed(const char *path)
+{
+    char *mark = string_format("%s.managed", path);
+    bool exists = access(mark, F_OK) == 0;
+
+    free(mark);
+    return exists;
 }

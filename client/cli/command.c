@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/cli/bundle_store.h"
+#include "protocol/bundle.h"
 #include "support/file.h"
 
 void command_add_request(Command *command, scd_request *request)
@@ -48,8 +50,12 @@ bool report_result(Report *report, const scd_result *result)
     const char *source = scd_result_read_path(result, 0);
 
     buffer_append_string(&report->err, scd_result_diagnostics(result));
-    if (scd_result_message(result)[0])
-        buffer_printf(&report->err, "%s\n", scd_result_message(result));
+    if (scd_result_message(result)[0]) {
+        char *bundle = bundle_save(output_bytes(result, OUTPUT_REPLAY));
+        buffer_printf(&report->err, "%s%s%s\n", scd_result_message(result),
+                      bundle ? "; replay with: shaderc-cli replay " : "", bundle ? bundle : "");
+        free(bundle);
+    }
     if (scd_result_explanation(result)[0] && source)
         buffer_printf(&report->err, "%s: note: %s\n", source, scd_result_explanation(result));
     report_raise(report, status_exit_code((Status)scd_result_status(result)));

@@ -1,17 +1,23 @@
-/* The commands that ask the daemon something: status, passes, cache and stop. */
+/* The commands that ask the daemon something: status, passes, cache, reload and stop. */
 
+#include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/cli/flags.h"
+#include "client/cli/interrupt.h"
 #include "client/cli/pass_version.h"
 #include "client/cli/subcommands.h"
 #include "protocol/frame.h"
 
 enum {
-    AS_JSON = 1
+    AS_JSON = 1,
+    WATCH = 2,
 };
 
 static const Flag json_flags[] = {{"--json", NULL, "print JSON", AS_JSON, NULL, NULL}, {0}};
+
+static const Flag none[] = {{0}};
 
 typedef void Renderer(const cJSON *answer, Buffer *text);
 
@@ -51,8 +57,8 @@ static void render_status(const cJSON *status, Buffer *text)
                   number(jobs, "compiled"), number(jobs, "reused"), number(jobs, "failed"),
                   number(jobs, "waiting"));
     cJSON_ArrayForEach (job, member(status, "running")) {
-        buffer_printf(text, "  %7.1f s  user %.0f  pid %.0f  ", number(job, "seconds"),
-                      number(job, "user"), number(job, "client_pid"));
+        buffer_printf(text, "  %7.1f s  %s  pid %.0f  ", number(job, "seconds"),
+                      text_of(job, "tenant"), number(job, "client_pid"));
         append_printable(text, text_of(job, "path"));
         buffer_append_string(text, "\n");
     }
@@ -101,6 +107,11 @@ static void render_stop(const cJSON *answer, Buffer *text)
         buffer_append_string(text, "no daemon was running\n");
 }
 
+static void render_reload(const cJSON *answer, Buffer *text)
+{
+    buffer_append_string(text, "reloaded\n");
+}
+
 static void ask(scd_client *client, const char *command, Renderer *render, bool as_json,
                 Report *report)
 {
@@ -133,13 +144,46 @@ static int run_plain(scd_client *client, FlagReader reader, const char *command,
     return print_and_end(&report);
 }
 
+/* Redraws on a terminal, and prints one report after another elsewhere. */
+static void watch_status(scd_client *client, bool as_json, Report *report)
+{
+    enum {
+        PERIOD_MILLISECONDS = 500
+    };
+
+    for (interrupt_catch(); !report->exit_code && !interrupt_happened();
+         poll(NULL, 0, PERIOD_MILLISECONDS)) {
+        if (isatty(STDOUT_FILENO))
+            buffer_append_string(&report->out, "\033[H\033[J");
+        ask(client, "status", render_status, as_json, report);
+        report_print(report);
+    }
+}
+
 int status_main(scd_client *client, const StringList *arguments)
 {
-    const char *usage =
-        "Usage: shaderc-cli status [--json]\nShows the daemon's counters and its running jobs.";
+    static const Flag flags[] = {
+        {"--json", NULL, "print JSON", AS_JSON, NULL, NULL},
+        {"--watch", NULL, "keep it live until Ctrl-C", WATCH, NULL, NULL},
+        {0},
+    };
+    Report report = {0};
+    FlagReader reader = {
+        .usage = "Usage: shaderc-cli status [--json] [--watch]\nShows the daemon's counters, and "
+                 "who is running what.",
+        .flags = flags,
+        .words = arguments,
+        .report = &report,
+    };
+    unsigned chosen = 0;
 
-    return run_plain(client, (FlagReader){.usage = usage, .flags = json_flags, .words = arguments},
-                     "status", render_status);
+    if (!flags_read_simple(&reader, &chosen, NULL))
+        return print_and_end(&report);
+    if (chosen & WATCH)
+        watch_status(client, chosen & AS_JSON, &report);
+    else
+        ask(client, "status", render_status, chosen & AS_JSON, &report);
+    return print_and_end(&report);
 }
 
 int passes_main(scd_client *client, const StringList *arguments)
@@ -153,12 +197,21 @@ int passes_main(scd_client *client, const StringList *arguments)
 
 int stop_main(scd_client *client, const StringList *arguments)
 {
-    static const Flag none[] = {{0}};
+
     const char *usage = "Usage: shaderc-cli stop\nStops the daemon, and waits until its running "
                         "jobs have finished.";
 
     return run_plain(client, (FlagReader){.usage = usage, .flags = none, .words = arguments},
                      "stop", render_stop);
+}
+
+int reload_main(scd_client *client, const StringList *arguments)
+{
+    const char *usage = "Usage: shaderc-cli reload\nHas the daemon read its config and load its "
+                        "compilers again, as SIGHUP does.";
+
+    return run_plain(client, (FlagReader){.usage = usage, .flags = none, .words = arguments},
+                     "reload", render_reload);
 }
 
 int cache_main(scd_client *client, const StringList *arguments)

@@ -15,6 +15,9 @@ const Subcommand subcommands[] = {
     {"status", "Show what the daemon is doing", NULL, status_main},
     {"passes", "List the passes, their compilers and their options", NULL, passes_main},
     {"cache", "Show or clear the cache", NULL, cache_main},
+    {"replay", "Run a job that crashed again, from its bundle", NULL, replay_main},
+    {"doctor", "Check the socket, sandbox, compilers and cache", NULL, doctor_main},
+    {"reload", "Have the daemon read its config and compilers again", NULL, reload_main},
     {"stop", "Stop the daemon, once its running jobs have finished", NULL, stop_main},
     {0},
 };

@@ -22,4 +22,5 @@ const Subcommand *subcommand_find(const char *name, Report *report);
 /* `words` are a whole command that a batch may hold, from its name on. */
 void subcommand_parse_job(scd_client *client, const StringList *words, Command *command);
 
-SubcommandMain batch_main, build_main, bazel_main, status_main, passes_main, stop_main, cache_main;
+SubcommandMain batch_main, build_main, bazel_main, status_main, passes_main, stop_main, reload_main,
+    replay_main, doctor_main, cache_main;

@@ -161,8 +161,8 @@ SCD_API uint64_t scd_result_microseconds(const scd_result *result);
 
 /* Operation */
 
-/* Sends "status", "passes", "cache-stats", "cache-clear" or "stop", and blocks for the answer: JSON
- * text in the output "object". "stop" never starts a daemon. */
+/* Sends "status", "passes", "cache-stats", "cache-clear", "reload" or "stop", and blocks for the
+ * answer: JSON text in the output "object". "stop" never starts a daemon. */
 SCD_API scd_result *scd_command(scd_client *client, const char *command);
 
 #ifdef __cplusplus

@@ -307,6 +307,12 @@ Database *database_new(const char *directory, uint64_t most_bytes)
     return database;
 }
 
+void database_resize(Database *database, uint64_t most_bytes)
+{
+    database->most_bytes = most_bytes;
+    database->room = 0;
+}
+
 void database_free(Database *database)
 {
     database_flush(database, true);

@@ -14,6 +14,7 @@ typedef struct {
 /* The file is opened on first use, and again after it was damaged or removed. */
 Database *database_new(const char *directory, uint64_t most_bytes);
 void database_free(Database *database);
+void database_resize(Database *database, uint64_t most_bytes);
 
 /* Appends the value. The use is remembered for eviction, and written by a later flush. */
 bool database_get(Database *database, const Digest *key, Buffer *value);

@@ -14,7 +14,8 @@ typedef enum {
     TASK_GET,
     TASK_PUT,
     TASK_MEASURE,
-    TASK_CLEAR
+    TASK_CLEAR,
+    TASK_RESIZE,
 } TaskKind;
 
 struct StoreTask {
@@ -22,6 +23,7 @@ struct StoreTask {
     TaskKind kind;
     Digest keys[STORE_MOST_KEYS];
     size_t key_count;
+    uint64_t most_bytes;
     StoreAnswer answer;
     StoreCallback *done; /* the loop's alone */
     void *owner;
@@ -49,6 +51,8 @@ static void perform(Database *database, StoreTask *task)
         answer->key = task->keys[i];
         answer->found = database_get(database, &answer->key, &answer->value);
     }
+    if (task->kind == TASK_RESIZE)
+        database_resize(database, task->most_bytes);
     if (task->kind == TASK_CLEAR)
         database_clear(database);
     if (task->kind == TASK_CLEAR || task->kind == TASK_MEASURE)
@@ -154,6 +158,11 @@ StoreTask *store_measure(Store *store, bool clear_first, StoreCallback *done, vo
     return submit(store, &(StoreTask){.kind = clear_first ? TASK_CLEAR : TASK_MEASURE,
                                       .done = done,
                                       .owner = owner});
+}
+
+void store_resize(Store *store, uint64_t most_bytes)
+{
+    submit(store, &(StoreTask){.kind = TASK_RESIZE, .most_bytes = most_bytes});
 }
 
 void store_abandon(StoreTask *task)

@@ -27,6 +27,8 @@ Store *store_open(uv_loop_t *loop, const char *directory, uint64_t most_bytes);
 /* Waits for the writes that are queued. No callback follows. */
 void store_close(Store *store);
 
+void store_resize(Store *store, uint64_t most_bytes);
+
 /* Answers with the first of the keys that has a value. */
 StoreTask *store_get(Store *store, const Digest *keys, size_t count, StoreCallback *done,
                      void *owner);

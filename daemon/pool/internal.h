@@ -17,7 +17,7 @@ struct Pool {
     uv_loop_t *loop;
     const PoolEvents *events; /* NULL once retired */
     void *owner;
-    unsigned job_seconds, job_memory_mib, job_stack_mib, most_templates;
+    unsigned job_seconds, job_stack_mib, most_templates;
     Forker *base; /* NULL once gone */
     Timer *start_timer;
     Frame description;
@@ -47,7 +47,8 @@ struct Run {
     Timer *timer;
     const RunEvents *events; /* NULL for a spare */
     void *owner;
-    bool channel_ended, process_ended, was_lost;
+    bool channel_ended, process_ended;
+    RunFailure failure;
     int exit_status;
 };
 

@@ -6,26 +6,11 @@
 
 #include "support/build_id.h"
 #include "support/file.h"
+#include "support/locations.h"
 
 enum {
     START_SECONDS = 50
 };
-
-/* Beside the daemon in a build tree, and in libexec once installed, wherever that has moved. */
-static char *find_worker(void)
-{
-    char *self = path_of_executable();
-    char *directory = path_directory(self ? self : "");
-    char *path = string_format("%s/shadercd-worker", directory);
-
-    if (access(path, X_OK) < 0) {
-        free(path);
-        path = string_format("%s/" BINDIR_TO_LIBEXECDIR "/shadercd-worker", directory);
-    }
-    free(directory);
-    free(self);
-    return path;
-}
 
 static void watch(Pool *pool, const char *path, size_t toolchain)
 {
@@ -150,7 +135,7 @@ Pool *pool_start(uv_loop_t *loop, const Config *config, const PoolEvents *events
                  Buffer *error)
 {
     Pool *pool = memory_zeroed(1, sizeof *pool);
-    char *program = find_worker();
+    char *program = worker_program();
     Buffer setup = {0};
     int control = -1;
 
@@ -159,7 +144,7 @@ Pool *pool_start(uv_loop_t *loop, const Config *config, const PoolEvents *events
         .events = events,
         .owner = owner,
         .job_seconds = config->job_seconds,
-        .job_memory_mib = config->job_memory_mib,
+
         .job_stack_mib = config->job_stack_mib,
         .most_templates = config->templates,
         .start_timer = timer_new(loop, on_start_timeout, pool),

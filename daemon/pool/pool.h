@@ -34,11 +34,17 @@ bool pool_is_stale(const Pool *pool);
 /* Whether the file with this stamp is, or holds, the default compiler at that index. */
 bool pool_has_toolchain(const Pool *pool, size_t index, uint64_t stamp);
 
+typedef enum {
+    RUN_FAILED, /* it crashed or ran out of time, as the details say */
+    RUN_OUT_OF_MEMORY,
+    RUN_LOST,    /* its template died */
+    RUN_STARVED, /* it could not be forked */
+} RunFailure;
+
 typedef struct {
     void (*frame)(void *owner, const Frame *frame);
-    /* The process crashed or passed a limit. With a NULL result it was lost through no fault of the
-     * job, which may be tried again. The owner ends the run. */
-    void (*failed)(void *owner, const Result *failure);
+    /* The owner ends the run. */
+    void (*failed)(void *owner, RunFailure failure, const Result *details);
 } RunEvents;
 
 /* Takes a pristine process of that dialect, and starts its clock. NULL when the system is out of

@@ -19,10 +19,6 @@ static void explain_exit(const Run *run, Result *failure)
     if (WIFSIGNALED(status))
         result_fail(failure, STATUS_CRASHED, "compiler crashed (signal %d, %s)", WTERMSIG(status),
                     strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) == JOB_EXIT_OUT_OF_MEMORY)
-        result_fail(failure, STATUS_LIMIT,
-                    "compiler stopped at %u MiB of memory (limits.job_memory_mib)",
-                    pool->job_memory_mib);
     else if (WEXITSTATUS(status) == JOB_EXIT_OUT_OF_STACK)
         result_fail(failure, STATUS_CRASHED,
                     "compiler crashed: it overflowed its stack of %u MiB (limits.job_stack_mib)",
@@ -52,8 +48,8 @@ static void on_timer(void *owner)
         run_end(run);
         return;
     }
-    if (run->was_lost) {
-        run->events->failed(run->owner, NULL);
+    if (run->failure != RUN_FAILED) {
+        run->events->failed(run->owner, run->failure, NULL);
         return;
     }
     if (run->process_ended)
@@ -64,7 +60,7 @@ static void on_timer(void *owner)
     else
         result_fail(&failure, STATUS_LIMIT, "compiler stopped after %u s (limits.job_seconds)",
                     run->template->pool->job_seconds);
-    run->events->failed(run->owner, &failure);
+    run->events->failed(run->owner, RUN_FAILED, &failure);
     result_free(&failure);
 }
 
@@ -80,8 +76,13 @@ void run_process_ended(Run *run, const Control *message)
     if (run->process_ended)
         return;
     run->process_ended = true;
-    run->was_lost = !message || message->kind != CONTROL_EXITED || !run->events;
     run->exit_status = message ? message->status : 0;
+    if (message ? message->kind == CONTROL_FORK_FAILED : !run->template->is_warm)
+        run->failure = RUN_STARVED;
+    else if (!message || !run->events)
+        run->failure = RUN_LOST;
+    else if (WIFEXITED(message->status) && WEXITSTATUS(message->status) == JOB_EXIT_OUT_OF_MEMORY)
+        run->failure = RUN_OUT_OF_MEMORY;
     report_if_over(run);
 }
 

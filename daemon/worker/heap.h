@@ -6,9 +6,11 @@
 #include <stddef.h>
 
 /* Starts a fresh heap in a process that was just forked. What was allocated before stays valid and
- * is never reused, so the pages shared with the parent stay clean. Passing `limit` bytes ends the
- * process with JOB_EXIT_OUT_OF_MEMORY. */
-void heap_restart(size_t limit);
+ * is never reused, so the pages shared with the parent stay clean. */
+void heap_restart(void);
+
+/* Using more than this since the restart ends the process with JOB_EXIT_OUT_OF_MEMORY. */
+void heap_set_limit(size_t limit);
 
 /* From now on hands blocks out in another order, filled with junk, to expose a compiler whose
  * output depends on addresses or on memory that it never wrote. */

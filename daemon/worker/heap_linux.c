@@ -278,11 +278,15 @@ CXX_DELETE(_ZdaPv);
 CXX_DELETE(_ZdlPvm);
 CXX_DELETE(_ZdaPvm);
 
-void heap_restart(size_t limit)
+void heap_restart(void)
 {
     memset(heap.free_blocks, 0, sizeof heap.free_blocks);
     heap.top = heap.floor = round_up(heap.top, HUGE_PAGE);
     heap.used = 0;
+}
+
+void heap_set_limit(size_t limit)
+{
     heap.limit = limit;
 }
 

@@ -38,12 +38,15 @@ static void on_free(const volatile void *block)
         heap.used -= (long long)__sanitizer_get_allocated_size(block);
 }
 
-void heap_restart(size_t limit)
+void heap_restart(void)
 {
     heap.used = 0;
+}
+
+void heap_set_limit(size_t limit)
+{
     heap.limit = (long long)limit;
-    if (limit)
-        __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
+    __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
 }
 
 void heap_scramble(void)

@@ -96,20 +96,23 @@ void job_serve(void)
     Request request;
     Result result = {0};
     Table files = {0};
+    RunTerms terms;
 
-    if (request_from_json(frame.header, &request) || frame.blob_count != 1)
+    if (request_from_json(frame.header, &request) || frame.blobs[1].size != sizeof terms)
         _exit(1);
-    if (json_flag(frame.header, "scramble"))
+    memcpy(&terms, frame.blobs[1].data, sizeof terms);
+    heap_set_limit((size_t)terms.memory_mib << 20);
+    if (terms.scramble)
         heap_scramble();
 
     PassContext context = {
         .request = &request,
-        .may_pause = json_count(frame.header, "may_pause"),
+        .may_pause = terms.may_pause,
         .read_file = read_file,
         .abandon = finish,
         .host = &files,
     };
-    chain_run(&context, frame.blobs[0], json_flag(frame.header, "resume"), &result);
+    chain_run(&context, frame.blobs[0], terms.resume, &result);
     result.microseconds = clock_microseconds() - start;
     finish(NULL, &result);
 }

@@ -14,6 +14,7 @@
 #include "daemon/worker/image.h"
 #include "daemon/worker/job.h"
 #include "daemon/worker/nursery.h"
+#include "daemon/worker/replay.h"
 #include "daemon/worker/sandbox.h"
 #include "passes/chain.h"
 #include "passes/registry.h"
@@ -91,6 +92,7 @@ static Settings start_base(char **environment)
     image_pin(linked_objects);
     image_identify(&identity);
     wipe_environment(environment);
+    sandbox_volunteer_for_oom_killer();
 
     int sandbox_error = settings.sandbox ? try_sandbox() : 0;
     json_put_string(description, "sandbox_error", sandbox_error ? strerror(sandbox_error) : NULL);
@@ -113,7 +115,7 @@ static void start_template(const Settings *settings)
     Frame frame;
     Request dialect;
 
-    heap_restart(0);
+    heap_restart();
     if (!receive_packet(&packet, &frame) || request_from_json(frame.header, &dialect))
         _exit(1);
     chain_warm(&dialect);
@@ -128,7 +130,8 @@ static void start_template(const Settings *settings)
 
 int main(int count, char **arguments, char **environment)
 {
-    (void)count;
+    if (count == 3 && strcmp(arguments[1], "--replay") == 0)
+        return replay_in_foreground(arguments[2]);
     image_fix_addresses(arguments);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 
@@ -138,7 +141,7 @@ int main(int count, char **arguments, char **environment)
     start_template(&settings);
     nursery_serve();
 
-    heap_restart(settings.memory_limit);
+    heap_restart();
     if (settings.sandbox && sandbox_confine_job())
         _exit(JOB_EXIT_NO_SANDBOX);
     job_serve();

@@ -4,6 +4,7 @@ worker_sources = files(
   'job.c',
   'main.c',
   'nursery_linux.c',
+  'replay.c',
   'sandbox_linux.c',
 )
 

@@ -11,6 +11,9 @@ int sandbox_confine_template(void);
 /* For a job: every system call off a short list fails with EPERM. */
 int sandbox_confine_job(void);
 
+/* Should memory run out all the same, the kernel then takes a worker, which is replaced. */
+void sandbox_volunteer_for_oom_killer(void);
+
 /* The Landlock version of the kernel, or 0. */
 int sandbox_landlock_version(void);
 

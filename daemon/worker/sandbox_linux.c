@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/audit.h>
+#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
@@ -15,7 +16,7 @@
 
 #include "protocol/control.h"
 #include "protocol/limits.h"
-#include "support/memory.h"
+#include "support/file.h"
 
 #if defined(__x86_64__)
 #define NATIVE_ARCHITECTURE AUDIT_ARCH_X86_64
@@ -26,10 +27,10 @@
 #endif
 
 static const int allowed_calls[] = {
-    SYS_read,         SYS_write,         SYS_exit_group,  SYS_mmap,   SYS_munmap,
-    SYS_madvise,      SYS_futex,         SYS_close,       SYS_lseek,  SYS_fstat,
-    SYS_memfd_create, SYS_clock_gettime, SYS_getpid,      SYS_gettid, SYS_rt_sigprocmask,
-    SYS_rt_sigaction, SYS_rt_sigreturn,  SYS_sigaltstack,
+    SYS_read,          SYS_write,       SYS_exit_group, SYS_munmap,         SYS_madvise,
+    SYS_futex,         SYS_close,       SYS_lseek,      SYS_fstat,          SYS_memfd_create,
+    SYS_clock_gettime, SYS_getpid,      SYS_gettid,     SYS_rt_sigprocmask, SYS_rt_sigaction,
+    SYS_rt_sigreturn,  SYS_sigaltstack,
 };
 
 /* Stands in for libc's fstat, which goes through newfstatat, a call that can look at any path. */
@@ -72,13 +73,27 @@ static void lower_limit(int resource, rlim_t most)
     setrlimit(resource, &(struct rlimit){most, most});
 }
 
+void sandbox_volunteer_for_oom_killer(void)
+{
+    file_replace("/proc/self/oom_score_adj", bytes_of_string("500"));
+}
+
+/* A daemon may be run by root, and some calls that jobs may make do more with capabilities. */
+static int drop_capabilities(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    return (int)syscall(SYS_capset, &header, none);
+}
+
 int sandbox_confine_template(void)
 {
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_NOFILE, 12);
     lower_limit(RLIMIT_FSIZE, LIMIT_FILE_BYTES);
     clearenv();
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || drop_capabilities() < 0)
         return errno;
     return deny_file_system();
 }
@@ -95,10 +110,15 @@ int sandbox_confine_job(void)
         RETURN(SECCOMP_RET_KILL_PROCESS),
         LOAD(nr),
     };
-    /* abort() signals the process itself. */
+    /* A mapped memfd would hold memory that no limit counts. abort() signals the process itself. */
     const struct sock_filter tail[] = {
-        IF_EQUAL(SYS_tgkill, 0, 2), LOAD(args[0]),
-        IF_EQUAL(getpid(), 1, 0),   RETURN(SECCOMP_RET_ERRNO | EPERM),
+        IF_EQUAL(SYS_mmap, 0, 2),
+        LOAD(args[3]),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, MAP_ANONYMOUS, 4, 3),
+        IF_EQUAL(SYS_tgkill, 0, 2),
+        LOAD(args[0]),
+        IF_EQUAL(getpid(), 1, 0),
+        RETURN(SECCOMP_RET_ERRNO | EPERM),
         RETURN(SECCOMP_RET_ALLOW),
     };
     struct sock_filter filter[COUNT_OF(head) + COUNT_OF(allowed_calls) + COUNT_OF(tail)];

@@ -2,27 +2,11 @@
 #include <string.h>
 
 #include "passes/dxc/job.h"
+#include "protocol/plain_command.h"
 
 #define STAGES                                                                                     \
     "vertex|vert|fragment|frag|compute|comp|geometry|geom|tesscontrol|tesc|tesseval|tese|task|"    \
     "mesh"
-
-/* A stage's name starts with its key here. */
-static const struct {
-    const char *stage, *profile;
-} default_profiles[] = {
-    {"vert", "vs_6_0"}, {"frag", "ps_6_0"},  {"comp", "cs_6_0"}, {"geom", "gs_6_0"},
-    {"tesc", "hs_6_0"}, {"tessc", "hs_6_0"}, {"tese", "ds_6_0"}, {"tesse", "ds_6_0"},
-    {"task", "as_6_5"}, {"mesh", "ms_6_5"},
-};
-
-static const struct {
-    const char *goal, *for_dxil, *for_spirv;
-} optimizations[] = {
-    {"none", "-Od", "-Od"},
-    {"size", "-O3", "-Oconfig=-Os"},
-    {"performance", "-O3", "-O3"},
-};
 
 /* The DXIL pass declares all but the first. */
 static const PassOption options[] = {
@@ -35,52 +19,6 @@ static const PassOption options[] = {
     {"dxc-argument", OPTION_LIST, NULL, "One word of a dxc command line"},
     {0},
 };
-
-static void add_pair(StringList *words, const char *flag, const char *value)
-{
-    if (value) {
-        string_list_add(words, flag);
-        string_list_add(words, value);
-    }
-}
-
-static const char *choose_profile(const Request *request)
-{
-    const char *profile = request_option(request, "profile");
-    const char *stage = request_option(request, "stage");
-
-    for (size_t index = 0; !profile && stage && index < COUNT_OF(default_profiles); index++) {
-        if (string_starts_with(stage, default_profiles[index].stage))
-            profile = default_profiles[index].profile;
-    }
-    return profile;
-}
-
-static void add_declared_words(const Request *request, bool is_spirv, StringList *words)
-{
-    const char *goal = request_option(request, "optimize");
-    const char *environment = is_spirv ? request_option(request, "target-env") : NULL;
-
-    add_pair(words, "-T", choose_profile(request));
-    add_pair(words, "-E", request_option(request, "entry"));
-    if (environment)
-        string_list_adopt(words, string_format("-fspv-target-env=%s%s", environment,
-                                               strcmp(environment, "vulkan") == 0 ? "1.0" : ""));
-    for (size_t index = 0; goal && index < COUNT_OF(optimizations); index++) {
-        if (strcmp(goal, optimizations[index].goal) == 0)
-            string_list_add(words, is_spirv ? optimizations[index].for_spirv
-                                            : optimizations[index].for_dxil);
-    }
-    if (request_flag(request, "debug")) {
-        string_list_add(words, "-Zi");
-        if (!is_spirv && !string_list_has(&request->outputs, "pdb"))
-            string_list_add(words, "-Qembed_debug");
-    }
-    for (size_t index = 0; index < request->defines.count; index++)
-        add_pair(words, "-D", request->defines.items[index]);
-    for (size_t index = 0; index < request->include_dirs.count; index++)
-        add_pair(words, "-I", request->include_dirs.items[index]);
-}
 
 static bool compile_request(const PassContext *context, Bytes source, bool is_spirv, Result *result)
 {
@@ -103,7 +41,7 @@ static bool compile_request(const PassContext *context, Bytes source, bool is_sp
     }
     if (is_spirv && !says_spirv)
         string_list_add(&job.words, "-spirv");
-    add_declared_words(request, is_spirv, &job.words);
+    dxc_declared_words(request, is_spirv, &job.words);
     job.declared_word_count = job.words.count;
     string_list_add_all(&job.words, &raw);
     string_list_free(&raw);
