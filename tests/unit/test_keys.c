@@ -18,7 +18,8 @@ static Bytes or_empty(const char *text)
 static Keys keys_with(const Change *change)
 {
     Contents contents = {0};
-    Scope *scope = scope_new(0);
+    static size_t charged;
+    Scope *scope = scope_new(0, &charged);
     Request request = {.from = FORMAT_GLSL,
                        .to = change->to_msl ? FORMAT_MSL : FORMAT_SPIRV,
                        .path = string_copy(change->path ? change->path : "a.frag"),
