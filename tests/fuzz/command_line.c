@@ -1,15 +1,16 @@
-/* Command lines, from their words to the files that they write. The head is a line of a batch. The
- * other files are response files and the like, and also the outputs of each job. */
+/* Command lines, from their words to the files that they write. The head is a line of a batch, or
+ * Bazel's requests. The files are response files and the like, and also each job's outputs. */
 
 #include <string.h>
 
+#include "client/cli/bazel_input.h"
 #include "client/cli/subcommands.h"
 #include "client/cli/words.h"
 #include "client/request.h"
 #include "protocol/dxc_line.h"
 #include "tests/fuzz/files.h"
 
-__typeof__(scd_command) __wrap_scd_command;
+STAND_IN(scd_command);
 
 /* In place of the daemon, which parsers ask for the passes' options. */
 scd_result *__wrap_scd_command(scd_client *client, const char *command)
@@ -62,23 +63,51 @@ static void finish(Command *command)
     free(results);
 }
 
-void fuzz_one(Bytes input)
+/* Frees the words before the command ends, since it must have copied what it keeps. */
+static void run(StringList *words)
 {
-    StringList words = {0};
     Command command = {0};
 
-    if (!words_split(files_open(input), &words) && words.count) {
-        const Subcommand *subcommand = subcommand_find(words.items[0], &command.report);
-
-        if (subcommand && subcommand->parse)
-            subcommand->parse(NULL, &(StringList){words.items + 1, words.count - 1}, &command);
-    }
-    /* First, since a command must have copied what it keeps. */
-    string_list_free(&words);
+    subcommand_parse_job(NULL, words, &command);
+    string_list_free(words);
     if (command.request_count)
         finish(&command);
     else
         REQUIRE(!command.report.exit_code || command.report.err.size);
     command_free(&command);
+}
+
+/* Returns the objects with a line break after each, and then any complaint. */
+static Buffer cut_bazel_stream(Bytes stream, size_t piece_size)
+{
+    BazelInput input = {0};
+    Buffer found = {0};
+    const char *problem = NULL;
+
+    for (Bytes object; stream.size && !problem; stream = bytes_skip(stream, piece_size)) {
+        buffer_append(&input.text, stream.data,
+                      piece_size < stream.size ? piece_size : stream.size);
+        while (!(problem = bazel_input_take(&input, &object)) && object.size) {
+            buffer_append_bytes(&found, object);
+            buffer_append_string(&found, "\n");
+        }
+    }
+    buffer_append_string(&found, problem ? problem : "");
+    buffer_free(&input.text);
+    return found;
+}
+
+void fuzz_one(Bytes input)
+{
+    Bytes line = files_open(input);
+    Buffer whole = cut_bazel_stream(line, line.size), in_pieces = cut_bazel_stream(line, 3);
+    StringList words = {0};
+
+    REQUIRE(bytes_equal(buffer_bytes(&whole), buffer_bytes(&in_pieces)));
+    if (!words_split(line, &words))
+        run(&words);
+    string_list_free(&words);
+    buffer_free(&whole);
+    buffer_free(&in_pieces);
     files_close();
 }

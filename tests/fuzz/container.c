@@ -1,6 +1,6 @@
 /* Containers, and DXBC instructions through to the HLSL writer and reflection. The head is a whole
- * container. Without one, the input's files are packed as its parts, so that a mutation which
- * changes a size does not spoil every offset. A file named "text" is DXIL's disassembly. */
+ * container or a SPIR-V module. Without one, the input's files are packed as parts, so that a
+ * change of size does not spoil every offset. A file named "text" is DXIL's disassembly. */
 
 #include <string.h>
 
@@ -8,6 +8,7 @@
 #include "passes/dxbc/hlsl/hlsl.h"
 #include "passes/dxbc/metadata.h"
 #include "passes/pass.h"
+#include "passes/spirv/module.h"
 #include "tests/fuzz/fuzz.h"
 
 extern const Pass pass_dxbc_reflect;
@@ -90,6 +91,7 @@ static void read_container(Bytes bytes, const Section *disassembly)
 {
     DxbcShader shader = {0};
     Interface dxil = {0};
+    SpirvModule module = {0};
     Container container;
     Result result = {0};
     bool is_dxil = check_verdict(container_open(&container, bytes, &result) &&
@@ -101,7 +103,8 @@ static void read_container(Bytes bytes, const Section *disassembly)
         reflect(bytes);
         free(interface_difference(&shader.interface, is_dxil ? &dxil : &shader.interface));
     }
-    format_from_magic(bytes);
+    check_verdict(spirv_module_read(bytes, &module, &result), &result);
+    spirv_module_free(&module);
     interface_free(&dxil);
     dxbc_shader_free(&shader);
 }

@@ -6,11 +6,12 @@
 
 #include "support/file.h"
 
-__typeof__(file_read) __wrap_file_read;
-__typeof__(file_read_descriptor) __wrap_file_read_descriptor;
-__typeof__(file_replace) __wrap_file_replace;
-__typeof__(directory_make) __wrap_directory_make;
-__typeof__(access) __wrap_access;
+STAND_IN(file_read);
+STAND_IN(file_read_descriptor);
+STAND_IN(file_write_descriptor);
+STAND_IN(file_replace);
+STAND_IN(directory_make);
+STAND_IN(access);
 
 static Sections files;
 
@@ -60,6 +61,11 @@ int __wrap_file_replace(const char *path, Bytes contents)
     if (contents.size)
         free(exact_copy(contents));
     return strcmp(path, "locked") == 0 ? EACCES : 0;
+}
+
+int __wrap_file_write_descriptor(int descriptor, Bytes contents)
+{
+    return __wrap_file_replace("-", contents);
 }
 
 int __wrap_directory_make(const char *path, unsigned mode)

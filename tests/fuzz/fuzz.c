@@ -64,6 +64,31 @@ void sections_free(Sections *sections)
     *sections = (Sections){0};
 }
 
+void append_frame(Buffer *output, Bytes text)
+{
+    Bytes header = bytes_of_string("");
+    Buffer sizes = {0}, blobs = {0};
+
+    bytes_take_line(&text, &header);
+    while (text.size) {
+        const char *bar = memchr(text.data, '|', text.size);
+        size_t size = bar ? (size_t)(bar - text.data) : text.size;
+
+        buffer_append_u32(&sizes, (uint32_t)size);
+        buffer_append(&blobs, text.data, size);
+        text = bytes_skip(text, size + 1);
+    }
+    buffer_append_string(output, "SCD1");
+    buffer_append_u32(output, (uint32_t)header.size);
+    buffer_append_u32(output, (uint32_t)sizes.size / 4);
+    buffer_append_u32(output, (uint32_t)blobs.size);
+    buffer_append_bytes(output, buffer_bytes(&sizes));
+    buffer_append_bytes(output, header);
+    buffer_append_bytes(output, buffer_bytes(&blobs));
+    buffer_free(&sizes);
+    buffer_free(&blobs);
+}
+
 static void on_too_slow(int signal_number)
 {
     abort();

@@ -11,6 +11,9 @@ void fuzz_one(Bytes input);
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))
 _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 
+/* Declares the replacement for a function that meson.build has the linker wrap. */
+#define STAND_IN(name) __typeof__(name) __wrap_##name
+
 typedef struct {
     char *name;     /* "" for the head */
     Bytes contents; /* in a block of exactly this size, so that ASan sees a read past the end */
@@ -28,3 +31,6 @@ void sections_free(Sections *sections);
 
 /* Copies to a block of exactly this size, which the caller frees. */
 char *exact_copy(Bytes bytes);
+
+/* Gives a frame its lengths. The text's first line is the header, and '|' ends each blob. */
+void append_frame(Buffer *output, Bytes text);

@@ -1,7 +1,11 @@
 # The functions that each file replaces with its own.
 wrapped = {
-  'files.c': ['access', 'directory_make', 'file_read', 'file_read_descriptor', 'file_replace'],
+  'files.c': [
+    'access', 'directory_make', 'file_read', 'file_read_descriptor', 'file_replace',
+    'file_write_descriptor',
+  ],
   'command_line.c': ['scd_command'],
+  'manifest.c': ['braces_count', 'round_run', 'saturating_product', 'watch_run'],
   'messages.c': ['dial'],
   'stand_ins.c': [
     'listener_close', 'listener_open', 'listener_start', 'log_event',
@@ -9,6 +13,7 @@ wrapped = {
     'pool_template_count', 'run_end', 'run_send',
     'store_abandon', 'store_close', 'store_get', 'store_measure', 'store_open', 'store_put',
   ],
+  'tree.c': ['closedir', 'lstat64', 'opendir', 'readdir64', 'realpath', 'stat64'],
 }
 
 # The files that each target needs beside its own, and the code that it tests.
@@ -16,6 +21,7 @@ fuzz_targets = {
   'command_line': [['files.c'], cli],
   'config': [['files.c'], daemon],
   'container': [[], [declare_dependency(link_with: passes_code), protocol]],
+  'manifest': [['files.c', 'tree.c'], cli],
   'messages': [['files.c', 'stand_ins.c'], [daemon, cli]],
   'scan': [[], daemon],
 }

@@ -1,6 +1,5 @@
 /* Frames, and the messages in them. The head is one raw frame. Each file is a step in a
- * conversation: the first letter of its name says who acts, and the second which of them. Its first
- * line is a frame's header, and '|' parts the blobs after that. */
+ * conversation: the first letter of its name says who acts, and the second which of them. */
 
 #include <string.h>
 #include <sys/socket.h>
@@ -31,31 +30,6 @@ typedef struct {
     size_t turn;
     Buffer planted;
 } Conversation;
-
-static void append_frame(Buffer *output, Bytes text)
-{
-    Bytes header = bytes_of_string("");
-    Buffer sizes = {0}, blobs = {0};
-
-    bytes_take_line(&text, &header);
-    while (text.size) {
-        const char *bar = memchr(text.data, '|', text.size);
-        size_t size = bar ? (size_t)(bar - text.data) : text.size;
-
-        buffer_append_u32(&sizes, (uint32_t)size);
-        buffer_append(&blobs, text.data, size);
-        text = bytes_skip(text, size + 1);
-    }
-    buffer_append_string(output, "SCD1");
-    buffer_append_u32(output, (uint32_t)header.size);
-    buffer_append_u32(output, (uint32_t)sizes.size / 4);
-    buffer_append_u32(output, (uint32_t)blobs.size);
-    buffer_append_bytes(output, buffer_bytes(&sizes));
-    buffer_append_bytes(output, header);
-    buffer_append_bytes(output, buffer_bytes(&blobs));
-    buffer_free(&sizes);
-    buffer_free(&blobs);
-}
 
 static void read_request(const Frame *frame)
 {
@@ -159,7 +133,7 @@ static bool take_turn(void *context)
 
 static int prepared_socket = -1;
 
-__typeof__(dial) __wrap_dial;
+STAND_IN(dial);
 
 DialOutcome __wrap_dial(const DialSettings *settings, int *descriptor, Buffer *error)
 {

@@ -48,6 +48,10 @@ def containers() -> Iterator[bytes]:
     for text in texts:
         yield sections("", assembler.unpack(assembler.assemble(text)))
 
+    # OpMemoryModel, OpEntryPoint, OpFunction and OpFunctionEnd.
+    yield words(0x07230203, 0x10000, 0, 4, 0, 3 << 16 | 14, 0, 1, 4 << 16 | 15, 5, 1, 0,
+                5 << 16 | 54, 2, 1, 0, 3, 1 << 16 | 56)
+
     definitions = small.Definitions()
     vector = definitions.type(1, 3, 1, 4)
     light = definitions.type(5, 0, 1, 8, 2, [(b"color", vector, 0), (b"place", vector, 16)])
@@ -86,6 +90,7 @@ def command_lines() -> Iterator[bytes]:
         yield sections(line, {"object": module, "reflection": "{}", "-": "void main() {}",
                               "limits": "MaxLights 8\r\nwhileLoops\t1\n", "more": "-w 'a.comp'"})
     yield sections("glslc a.frag", {"status": "compile-error", "diagnostics": "a.frag:1: error\n"})
+    yield b'{"arguments": ["a\\"}"], "inputs": [{}]}\n{"cancel": true}{'
     for line in import_module("dxc_cases").COMMANDS:
         yield sections("dxc " + line.split("&&")[-1],
                        {"object": "DXBC", "disassembly": "; text\n", "pdb": "x", "hash": "h" * 20})
@@ -135,6 +140,39 @@ def conversations() -> Iterator[bytes]:
     yield sections(frame, {"r0": frame, "t": frame})
 
 
+MANIFEST = """version: 1
+defaults: {ignore: "**/b.*", debug: true, defines: {A: 1, B: null}, options: {stage: vertex}}
+shaders:
+  - source: ["{.,sub}/*.hlsl", "**/[a-b].?rag"]
+    entry: {main: {profile: ps_6_0}, other: {profile: vs_6_0, symbol: "code"}}
+    target: {dxil: {dxc-arguments: [-Zi]}, spirv: {target-env: vulkan1.2}}
+    matrix: {FOG: [null, 1], MODE: [a, b]}
+    exclude: [{FOG: 1, MODE: [a]}]
+    reflection: "{path}.{entry}.{target}.{FOG}{MODE}.json"
+"""
+
+
+def manifests() -> Iterator[bytes]:
+    examples = ROOT / "docs/examples"
+    yield sections("", {"shaders.yaml": MANIFEST})
+    yield sections("a.yaml --dry-run -o there", {"a.yaml": MANIFEST})
+    yield sections("", {"shaders.yaml": (examples / "manifest/shaders.yaml").read_bytes()})
+    for line in ("-p DXIL -c a.cfg -o out -b -H -D TOOLS --PDB -X '-Od -Zi' -m 6_2 -I inc",
+                 "--platform=SPIRV --config a.cfg --out out -B -h --flatten --tRegShift 0x10"):
+        yield sections(line, {"a.cfg": (examples / "shadermake/shaders.cfg").read_bytes()})
+
+
+def archives() -> Iterator[bytes]:
+    yield b"SCDA" + words(1, 1, 0, 32, 4, 36, 2) + b"A=1\0ab\0"
+    yield sections("", {"A=1 B=2": "code", "A=1 B=3": "more", "": "plain"})
+    for path, target, options in (("a.frag", "spirv", [["stage", "vertex"], ["debug", "true"]]),
+                                  ("a.hlsl", "dxil", [["profile", "ps_6_0"]])):
+        request = {"path": path, "from": "glsl" if target == "spirv" else "hlsl", "to": target,
+                   "options": options, "defines": ["A='"], "include_dirs": ["i"]}
+        yield step("bundle", "replay", "sourceb", version=1, failure="a crash", request=request,
+                   files=[{"path": path, "size": 6}, {"path": "b.h", "size": 1}])
+
+
 class Target(NamedTuple):
     seeds: Callable[[], Iterator[bytes]]
     sources: list[str]  # whose short string literals make its dictionary
@@ -144,6 +182,7 @@ TARGETS = {
     "command_line": Target(command_lines, ["client/cli/*.c", "protocol/dxc_*.c"]),
     "config": Target(configs, ["daemon/config*.c"]),
     "container": Target(containers, ["passes/dxbc/*.c"]),
+    "manifest": Target(manifests, ["client/cli/build/*.c"]),
     "messages": Target(conversations, ["protocol/[frs]*.c", "daemon/*.c", "client/*.c"]),
     "scan": Target(scans, ["daemon/scan/*.c"]),
 }

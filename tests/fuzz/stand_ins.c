@@ -8,8 +8,6 @@
 #include "daemon/log.h"
 #include "tests/fuzz/fuzz.h"
 
-/* meson.build lists the same names. */
-#define STAND_IN(name) __typeof__(name) __wrap_##name
 STAND_IN(listener_open);
 STAND_IN(listener_start);
 STAND_IN(listener_close);
