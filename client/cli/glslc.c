@@ -6,6 +6,7 @@
 
 #include "client/cli/pass_version.h"
 #include "client/cli/response_file.h"
+#include "protocol/glsl_names.h"
 #include "protocol/limits.h"
 #include "support/file.h"
 
@@ -34,17 +35,15 @@ bool glslc_read_file(const char *path, Buffer *contents, Report *report)
 const char *glslc_stage(const char *name)
 {
     static const struct {
-        const char *extension, *long_name;
+        const char *name, *extension;
     } stages[] = {
-        {"vert", "vertex"},      {"frag", "fragment"}, {"comp", "compute"}, {"geom", "geometry"},
-        {"tesc", "tesscontrol"}, {"tese", "tesseval"}, {"task", NULL},      {"mesh", NULL},
-        {"rgen", NULL},          {"rahit", NULL},      {"rchit", NULL},     {"rmiss", NULL},
-        {"rint", NULL},          {"rcall", NULL},
+#define STAGE(name, extension, word) {name, extension},
+        GLSL_STAGES(STAGE)
+#undef STAGE
     };
 
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
-        if (strcmp(stages[i].extension, name) == 0 ||
-            (stages[i].long_name && strcmp(stages[i].long_name, name) == 0))
+        if (strcmp(stages[i].extension, name) == 0 || strcmp(stages[i].name, name) == 0)
             return stages[i].extension;
     }
     return NULL;

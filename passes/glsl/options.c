@@ -1,10 +1,9 @@
 #include "passes/glsl/options.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "passes/glsl/limits.h"
+#include "protocol/glsl_names.h"
 #include "support/file.h"
 
 #define STAGE_NAMES                                                                                \
@@ -50,26 +49,9 @@ typedef struct {
 } Stage;
 
 #define STAGE(name, extension, kind)                                                               \
-    {                                                                                              \
-        name, extension, shaderc_glsl_##kind##_shader, shaderc_glsl_default_##kind##_shader        \
-    }
+    {name, extension, shaderc_glsl_##kind##_shader, shaderc_glsl_default_##kind##_shader},
 
-static const Stage stages[] = {
-    STAGE("vertex", "vert", vertex),
-    STAGE("fragment", "frag", fragment),
-    STAGE("compute", "comp", compute),
-    STAGE("geometry", "geom", geometry),
-    STAGE("tesscontrol", "tesc", tess_control),
-    STAGE("tesseval", "tese", tess_evaluation),
-    STAGE("task", "task", task),
-    STAGE("mesh", "mesh", mesh),
-    STAGE("rgen", "rgen", raygen),
-    STAGE("rahit", "rahit", anyhit),
-    STAGE("rchit", "rchit", closesthit),
-    STAGE("rmiss", "rmiss", miss),
-    STAGE("rint", "rint", intersection),
-    STAGE("rcall", "rcall", callable),
-};
+static const Stage stages[] = {GLSL_STAGES(STAGE)};
 
 typedef struct {
     const char *name;
@@ -146,21 +128,13 @@ static bool parse_number(const char *text, long long least, long long most, long
     return !errno && end != text && !*end && *number >= least && *number <= most;
 }
 
-static bool spells(const char *camel_case, const char *snake_case)
-{
-    for (; *snake_case; snake_case++)
-        if (*snake_case != '_' && tolower((unsigned char)*camel_case++) != *snake_case)
-            return false;
-    return !*camel_case;
-}
-
 static bool apply_limit(const Shaderc *shaderc, shaderc_compile_options_t options, Words words)
 {
     static const struct {
         const char *name;
         shaderc_limit limit;
     } limits[] = {
-#define LIMIT(name) {#name, shaderc_limit_##name},
+#define LIMIT(name, word, usual) {name, shaderc_limit_##word},
         GLSL_LIMITS(LIMIT)
 #undef LIMIT
     };
@@ -169,7 +143,7 @@ static bool apply_limit(const Shaderc *shaderc, shaderc_compile_options_t option
     if (words.count != 2 || !parse_number(words.items[1], INT32_MIN, INT32_MAX, &value))
         return false;
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
-        if (spells(words.items[0], limits[i].name)) {
+        if (strcmp(words.items[0], limits[i].name) == 0) {
             shaderc->compile_options_set_limit(options, limits[i].limit, (int)value);
             return true;
         }

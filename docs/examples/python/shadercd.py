@@ -47,6 +47,7 @@ class Job:
     outputs: Sequence[str] = ()
     toolchain: str | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)  # by path; they hide those on disk
+    source_format: str | None = None  # where the contents and the path do not tell
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ class Client:
         return self._call(job, {
             "type": "job", "path": job.path, "to": job.to, "defines": list(job.defines),
             "include_dirs": list(job.include_dirs), "options": list(job.options),
-            "outputs": list(job.outputs), "toolchain": job.toolchain,
+            "outputs": list(job.outputs), "toolchain": job.toolchain, "from": job.source_format,
             "scope": 0 if job.files else self._scope,
             "no_cache": os.environ.get("SHADERCD_NO_CACHE", "") not in ("", "0")})
 
