@@ -9,6 +9,7 @@ project(
     'buildtype=release',
     'c_std=c11',
     'cpp_std=c++17',
+    'pkgconfig.relocatable=true',
     'warning_level=2',
     'werror=true',
   ],

@@ -1,11 +1,12 @@
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import DXC, Site
+from harness import BUILD, DXC, SANITIZED, Site
 
 
 @pytest.fixture
@@ -42,3 +43,14 @@ def dxc():
         if program.exists():
             return str(program)
     pytest.skip("there is no dxc program beside SHADERCD_DXC")
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """The build under test, installed and then moved to a folder with a space in its name."""
+    if SANITIZED:
+        pytest.skip("installs are tested in the release run")
+    folder = tmp_path_factory.mktemp("install")
+    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir",
+                    folder / "staged"], check=True)
+    return next(folder.glob("staged/**/bin/shadercd")).parents[1].rename(folder / "moved here")

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(sky NONE)
+
+find_package(shadercd 0.1 REQUIRED)
+shadercd_add_shaders(sky_shaders SOURCES shaders/sky.vert shaders/sky.frag DEFINES BANDS=8 OPTIONS -O)
