@@ -70,7 +70,7 @@ def parse_row(line: str) -> Row:
 
 
 def read_help(*command: str) -> Help:
-    text = subprocess.run([*command, "--help"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    text = subprocess.check_output([*command, "--help"], encoding="utf-8")
     result = Help()
     for line in text.splitlines():
         last = result.body[-1] if result.body else None

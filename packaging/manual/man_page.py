@@ -56,7 +56,9 @@ def render(program: Program, version: str) -> str:
     if program.commands:
         lines.append(".SH COMMANDS")
     for name, described in program.commands.items():
-        lines += [f".SS {name}", rf"\fB{escape(described.usage)}\fR", ".PP", *render_body(described)]
+        lines += [f".SS {name}", rf"\fB{escape(described.usage)}\fR", ".PP"]
+        lines += render_body(described)
     lines += [".SH ENVIRONMENT", *(line for row in ENVIRONMENT for line in render_row(row))]
-    lines += [".SH SEE ALSO", *(f".BR {escape(name)} (1)" for name in PURPOSES.keys() - {program.name})]
+    lines += [".SH SEE ALSO", *(f".BR {escape(name)} (1)" for name in PURPOSES
+                                if name != program.name)]
     return "\n".join(lines) + "\n"

@@ -31,7 +31,7 @@ def check_main_job(site, prefix):
     site.write("a.frag", FRAGMENT % "LEVEL")
     site.write("jobs", "".join(f"glslc -O -DLEVEL={n % 2} a.frag -o {n}.spv\n" for n in range(4)))
     options = {**ordinary_user(site), "env": {
-        "PATH": "/nowhere", "SHADERCD_SOCKET": None, "SHADERCD_CACHE_DIR": None, "SHADERCD_DXC": None}}
+        "PATH": "/nowhere", **{name: None for name in site.env if name.startswith("SHADERCD_")}}}
     try:
         done = site.run(prefix / "bin/shaderc-cli", "batch", "jobs", **options)
         site.run(prefix / "lib/shadercd/glslc", "-DLEVEL=2", "a.frag", **options)
@@ -129,19 +129,21 @@ def offers_of_bash(site, prefix, line):
 
 def offers_of_fish(site, prefix, line):
     script = prefix / f"share/fish/vendor_completions.d/{line.split()[0]}.fish"
-    done = site.run("fish", "--no-config", "-c", "source $argv[1]; complete -C $argv[2]", script, line)
+    done = site.run("fish", "--no-config", "-c", "source $argv[1]; complete -C $argv[2]",
+                    script, line)
     return [each.split("\t")[0] for each in done.out.splitlines()]
 
 
 def offers_of_zsh(site, prefix, line):
-    """Zsh completes only at a terminal, so one is given the line, a tab, and a key that shows it."""
+    """Zsh completes only at a terminal, so one gets the line, a tab, and a key that saves it."""
     site.write(site.home / ".zshrc", """
         fpath=($FUNCTIONS $fpath); autoload -U compinit; compinit -u -D
         show() { print -r -- ${BUFFER% } >| offered; exit }
         zle -N show; bindkey '^T' show; PS1='ready> '""")
     site.run("zsh", "-f", "-c", r"""zmodload zsh/zpty; zpty shell zsh -d -i
         zpty -r shell text '*ready> *'; zpty -w -n shell "$1"$'\t\C-t'; zpty -r shell >/dev/null
-        true""", "zsh", line, env={"FUNCTIONS": prefix / "share/zsh/site-functions", "TERM": "vt100"})
+        true""", "zsh", line,
+             env={"FUNCTIONS": prefix / "share/zsh/site-functions", "TERM": "vt100"})
     return site.read("offered").decode().split()[-1:]
 
 
