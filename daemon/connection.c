@@ -289,7 +289,8 @@ static bool wind_down(Connection *connection)
 {
     for (Link *link = connection->jobs.last, *previous; link; link = previous) {
         previous = link->previous;
-        if (!job_has_started(link->item))
+        /* A base worker that dies now is not replaced, so nothing half done could go on. */
+        if (!job_has_started(link->item) || !connection->daemon->pool)
             job_cancel(link->item);
     }
     if (connection->jobs.count)

@@ -133,7 +133,8 @@ void job_cancel(Job *job)
 {
     leave_connection(job);
     job->is_cancelled = true;
-    if (!job->followers.count || !job_has_started(job) || job->awaited)
+    if (!job->followers.count || !job_has_started(job) || job->awaited ||
+        !job->connection->daemon->pool)
         job_drop(job);
 }
 

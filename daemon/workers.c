@@ -102,6 +102,7 @@ static void on_failed(void *owner, Pool *pool, const char *cause)
     else
         note_failure(daemon, cause);
     pool_retire(pool);
+    daemon_wake(daemon);
 }
 
 static bool start_pool(Daemon *daemon, const Config *config, Buffer *error)
