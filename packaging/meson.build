@@ -1,10 +1,10 @@
-# Nothing installed names the prefix, so that an install can be moved.
+# Only the systemd units name the prefix, so that an install can be moved.
 datadir = get_option('datadir')
 links_dir = 'lib/shadercd'
 # Not under a multiarch libdir, which CMake searches only in projects that enable a language.
 cmake_dir = 'lib/cmake/shadercd'
 
-foreach name : ['glslc', 'dxc']
+foreach name : ['glslc', 'dxc', 'ShaderMake']
   install_symlink(
     name,
     install_dir: links_dir,
@@ -36,6 +36,18 @@ foreach name : ['shadercdConfig.cmake', 'shadercdConfigVersion.cmake']
 endforeach
 install_data('cmake/shadercdShaders.cmake', install_dir: cmake_dir)
 
+# Systemd looks for a user's units in share/ under every usual prefix, ~/.local included.
+foreach kind, directory : {'system': 'lib/systemd/system', 'user': datadir / 'systemd/user'}
+  service = configure_file(
+    input: 'systemd' / kind / 'shadercd.service',
+    output: kind + '.service',
+    configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  )
+  install_data(service, rename: 'shadercd.service', install_dir: directory)
+  install_data('systemd' / kind / 'shadercd.socket', install_dir: directory)
+endforeach
+install_data('systemd/shadercd.sysusers', rename: 'shadercd.conf', install_dir: 'lib/sysusers.d')
+
 install_data('../CHANGELOG.md', '../LICENSE', install_dir: datadir / 'doc/shadercd')
 install_subdir('../docs', install_dir: datadir / 'doc/shadercd', strip_directory: true)
 
@@ -63,5 +75,15 @@ foreach name, program : {'shaderc-cli': cli_program, 'shadercd': daemon_program}
       datadir / 'zsh/site-functions',
       datadir / 'fish/vendor_completions.d',
     ],
+  )
+endforeach
+
+foreach name, program : {'manifest': [cli_program, 'build'], 'config': [daemon_program]}
+  custom_target(
+    output: name + '.schema.json',
+    command: program + ['--schema'],
+    capture: true,
+    install: true,
+    install_dir: datadir / 'shadercd',
   )
 endforeach

@@ -32,6 +32,8 @@ END
     echo "shadercd-worker has shaderc, glslang, SPIRV-Tools and SPIRV-Cross linked in. Their terms are"
     echo "in the copyright files of the source packages that this package's Built-Using names."
 } >debian/copyright
-DEB_BUILD_OPTIONS="noautodbgsym ${DEB_BUILD_OPTIONS:-}" dpkg-buildpackage --build=binary --no-sign
+# No package takes the debug symbols, so the compiler need not make them.
+DEB_CFLAGS_STRIP=-g DEB_CXXFLAGS_STRIP=-g DEB_BUILD_OPTIONS="noautodbgsym ${DEB_BUILD_OPTIONS:-}" \
+    dpkg-buildpackage --build=binary --no-sign
 
 mv ../"$name.tar.gz" ../*.deb "$output"

@@ -28,6 +28,8 @@ static const Subcommand *choose(int count, char **words, int *first, Report *rep
     *first = 1;
     if (strcmp(program, "glslc") == 0 || strcmp(program, "dxc") == 0)
         return subcommand_find(program, report);
+    if (strcmp(program, "ShaderMake") == 0)
+        return &shadermake_drop_in;
     *first = 2;
     if (count < 2) {
         describe(&report->err);

@@ -22,6 +22,8 @@ const Subcommand subcommands[] = {
     {0},
 };
 
+const Subcommand shadermake_drop_in = {"ShaderMake", NULL, NULL, shadermake_main};
+
 const Subcommand *subcommand_find(const char *name, Report *report)
 {
     Nearest nearest = {.wanted = name};

@@ -16,6 +16,9 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const Subcommand subcommands[];
 
+/* Reached only through a link of that name. */
+extern const Subcommand shadermake_drop_in;
+
 /* NULL, with a usage error in the report, when there is none. */
 const Subcommand *subcommand_find(const char *name, Report *report);
 
@@ -23,4 +26,4 @@ const Subcommand *subcommand_find(const char *name, Report *report);
 void subcommand_parse_job(scd_client *client, const StringList *words, Command *command);
 
 SubcommandMain batch_main, build_main, bazel_main, status_main, passes_main, stop_main, reload_main,
-    replay_main, doctor_main, cache_main;
+    replay_main, doctor_main, cache_main, shadermake_main;

@@ -69,6 +69,8 @@ def test_the_debian_packages_pass_lintian_and_work_for_an_ordinary_user(site):
         assert {"meson.build", "LICENSE"} <= {name.partition("/")[2] for name in source.getnames()}
     for package in packages:
         site.run("dpkg-deb", "--extract", package, root)
+    check_units(site, root / "usr", root / "lib/systemd/system", root / "usr/lib/systemd/user")
+    assert len(list(root.glob("usr/share/shadercd/*.schema.json"))) == 2
     check_c_program(site, root / "usr", PKG_CONFIG_SYSROOT_DIR=root)
     site.run(root / "usr/bin/shaderc-cli", "stop")
     check_main_job(site, root / "usr")
@@ -103,8 +105,24 @@ def test_the_library_has_a_soname_and_exports_just_its_header(site, prefix):
 
 def test_the_drop_ins_shadow_nothing_until_their_folder_is_on_path(site, prefix):
     assert sorted(path.name for path in (prefix / "bin").iterdir()) == ["shaderc-cli", "shadercd"]
-    for name in ("glslc", "dxc"):
-        assert "shadercd" in site.run(name, "--help", env={"PATH": prefix / "lib/shadercd"}).out
+    for name in ("glslc", "dxc", "ShaderMake"):
+        done = site.run(name, "--help", env={"PATH": prefix / "lib/shadercd"})
+        assert re.search("shadercd|shaderc-cli", done.out)
+
+
+def check_units(site, prefix, system, user):
+    """Systemd itself reads them, with the program's path set to where it lies now."""
+    for kind, folder in [("system", system), ("user", user)]:
+        for name in ("shadercd.service", "shadercd.socket"):
+            site.write(f"{kind}/{name}", re.sub(r"(?m)^ExecStart=/\S*bin/shadercd",
+                                                f'ExecStart="{prefix}/bin/shadercd"',
+                                                (folder / name).read_text()))
+        assert site.run("systemd-analyze", f"--{kind}", "verify", "--man=no",
+                        *(site.dir / kind).iterdir()).err == ""
+
+
+def test_systemd_accepts_the_installed_units(site, prefix):
+    check_units(site, prefix, prefix / "lib/systemd/system", prefix / "share/systemd/user")
 
 
 def test_the_man_pages_hold_every_option_and_render_cleanly(site, prefix):

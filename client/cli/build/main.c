@@ -137,9 +137,8 @@ static int run(scd_client *client, const Args *args, bool for_shadermake)
     return exit_code;
 }
 
-int build_main(scd_client *client, const StringList *arguments)
+static int read_and_run(scd_client *client, const StringList *arguments, bool for_shadermake)
 {
-    bool for_shadermake = is_for_shadermake(arguments);
     Report report = {0};
     FlagReader reader = {.usage = usage,
                          .flags = for_shadermake ? shadermake_flags : manifest_flags,
@@ -158,4 +157,14 @@ int build_main(scd_client *client, const StringList *arguments)
     report_print(&report);
     args_free(&args);
     return report.exit_code;
+}
+
+int build_main(scd_client *client, const StringList *arguments)
+{
+    return read_and_run(client, arguments, is_for_shadermake(arguments));
+}
+
+int shadermake_main(scd_client *client, const StringList *arguments)
+{
+    return read_and_run(client, arguments, true);
 }
