@@ -16,6 +16,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *path;
+    Bytes text;
     Buffer *error;
 } Loader;
 
@@ -42,6 +43,20 @@ static bool fail_here(const Loader *loader, const char *cause)
     return yaml_tree_fail(loader->error, loader->path, &place, "%s", cause);
 }
 
+/* For the mistakes that cannot be seen in an editor, or that libyaml's words do not name. */
+static const char *hint(const Loader *loader)
+{
+    const yaml_char_t *at = loader->parser.buffer.pointer;
+
+    if (at && *at == '\t')
+        return " (YAML indents with spaces, not tabs)";
+    if (at && *at == '`')
+        return " (remove the ``` of a code block)";
+    return bytes_contain(loader->text, ":\xC2\xA0")
+               ? " (a ':' in this file has a no-break space after it; type a plain one)"
+               : "";
+}
+
 static bool advance(Loader *loader)
 {
     const yaml_parser_t *parser = &loader->parser;
@@ -50,10 +65,8 @@ static bool advance(Loader *loader)
     if (yaml_parser_parse(&loader->parser, &loader->event))
         return true;
     YamlNode place = node_at(parser->problem_mark);
-    bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
     return yaml_tree_fail(loader->error, loader->path, &place, "%s%s",
-                          parser->problem ? parser->problem : "not valid YAML",
-                          at_tab ? " (YAML indents with spaces, not tabs)" : "");
+                          parser->problem ? parser->problem : "not valid YAML", hint(loader));
 }
 
 static bool load_node(Loader *loader, unsigned depth, YamlNode **slot);
@@ -136,7 +149,7 @@ static bool load_document(Loader *loader, YamlNode **root)
 
 YamlNode *yaml_tree_parse(const char *path, Bytes text, Buffer *error)
 {
-    Loader loader = {.path = path, .error = error};
+    Loader loader = {.path = path, .text = text, .error = error};
     YamlNode *root = NULL;
 
     yaml_parser_initialize(&loader.parser);

@@ -26,7 +26,7 @@ static bool take_job_line(Batch *batch, Bytes *line)
 {
     while (bytes_take_line(&batch->rest, line)) {
         batch->line_number++;
-        while (line->size && strchr(" \t\r", line->data[0]))
+        while (line->size && strchr(" \t", line->data[0]))
             *line = bytes_skip(*line, 1);
         if (line->size && line->data[0] != '#')
             return true;
@@ -75,6 +75,7 @@ static bool read_batch(const char *path, Buffer *text, Report *report)
                             LARGEST_FILE_MIB);
     if (error)
         return report_error(report, EXIT_USAGE, "cannot read '%s': %s", path, strerror(error));
+    words_mend_line_ends(text);
     return !text->size || !memchr(text->data, '\0', text->size) ||
            report_error(report, EXIT_USAGE, "'%s' holds NUL bytes; save it as UTF-8", path);
 }

@@ -109,8 +109,9 @@ static void add_options(scd_request *request, const GlslcOptions *options,
 
     if (source->stage)
         add_option(request, "stage", source->stage);
-    else if (stage && strcmp(stage, extension) == 0)
-        add_option(request, "default-stage", stage);
+    else
+        add_option(request, "default-stage",
+                   stage && strcmp(stage, extension) == 0 ? stage : "none");
     if (source->language || strcmp(extension, "hlsl") == 0)
         add_option(request, "language", source->language ? source->language : "hlsl");
     add_option(request, "entry", source->entry);

@@ -34,3 +34,10 @@ const char *words_split(Bytes text, StringList *words)
     free(word);
     return quote ? "a quote is never closed" : NULL;
 }
+
+void words_mend_line_ends(Buffer *text)
+{
+    for (size_t i = 0; i < text->size; i++)
+        if (text->data[i] == '\r' && (i + 1 == text->size || text->data[i + 1] != '\n'))
+            text->data[i] = '\n';
+}

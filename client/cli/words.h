@@ -7,3 +7,6 @@
 
 /* Adds the words to the list. Returns what is wrong with the text, or NULL. */
 const char *words_split(Bytes text, StringList *words);
+
+/* Turns each CR that ends a line by itself into an LF. */
+void words_mend_line_ends(Buffer *text);

@@ -48,12 +48,17 @@ static shaderc_compilation_result_t call_shaderc(const Shaderc *shaderc, const R
                    request->path, entry ? entry : "main", options);
 }
 
-/* In glslc's words, since the drop-in shows them. */
-static void explain_missing_stage(const char *path, Buffer *diagnostics)
+/* The drop-in, which settles the default stage itself, gets glslc's words. */
+static void explain_missing_stage(const Request *request, Buffer *diagnostics)
 {
-    const char *extension = path_extension(path);
+    const char *path = request->path, *extension = path_extension(path);
 
-    if (strcmp(extension, "glsl") == 0 || strcmp(extension, "hlsl") == 0)
+    if (!request_option(request, "default-stage"))
+        buffer_printf(diagnostics,
+                      "%s: error: the name does not tell the shader's stage; set the 'stage' "
+                      "option, as in --stage fragment, or add #pragma shader_stage\n",
+                      path);
+    else if (strcmp(extension, "glsl") == 0 || strcmp(extension, "hlsl") == 0)
         buffer_printf(diagnostics,
                       "glslc: error: '%s': .%s file encountered but no -fshader-stage specified "
                       "ahead\n",
@@ -68,14 +73,14 @@ static void explain_missing_stage(const char *path, Buffer *diagnostics)
 }
 
 static bool take_answer(const Shaderc *shaderc, shaderc_compilation_result_t answer,
-                        const char *path, Result *result)
+                        const Request *request, Result *result)
 {
     shaderc_compilation_status status = shaderc->result_get_compilation_status(answer);
 
     result->warning_count += (unsigned)shaderc->result_get_num_warnings(answer);
     result->error_count += (unsigned)shaderc->result_get_num_errors(answer);
     if (status == shaderc_compilation_status_invalid_stage)
-        explain_missing_stage(path, &result->diagnostics);
+        explain_missing_stage(request, &result->diagnostics);
     else
         buffer_append_string(&result->diagnostics, shaderc->result_get_error_message(answer));
     if (status == shaderc_compilation_status_success)
@@ -148,7 +153,7 @@ static bool compile(const PassContext *context, Bytes source, Result *result)
             shaderc->compile_options_set_optimization_level(options, level);
         ok =
             take_answer(shaderc, call_shaderc(shaderc, request, bytes_without_bom(source), options),
-                        request->path, result);
+                        request, result);
     }
     shaderc->compile_options_release(options);
     return ok && (!optimize_apart || finish_optimizing(context, result));

@@ -12,7 +12,8 @@
 
 const PassOption glsl_options[] = {
     {"stage", OPTION_TEXT, STAGE_NAMES, "the shader stage"},
-    {"default-stage", OPTION_TEXT, STAGE_NAMES, "the stage unless a #pragma shader_stage says so"},
+    {"default-stage", OPTION_TEXT, STAGE_NAMES "|none",
+     "the stage unless a #pragma shader_stage says so (by the extension)"},
     {"entry", OPTION_TEXT, NULL, "the entry point's name"},
     {"target-env", OPTION_TEXT,
      "vulkan|vulkan1.0|vulkan1.1|vulkan1.2|vulkan1.3|vulkan1.4|opengl|opengl4.5", "the client API"},
@@ -101,9 +102,10 @@ shaderc_shader_kind glsl_shader_kind(const Request *request)
 
     if (stage)
         return stage->forced;
-    stage = find_stage(request_option(request, "default-stage"));
-    for (size_t i = 0; !stage && i < COUNT_OF(stages); i++)
-        if (strcmp(stages[i].extension, path_extension(request->path)) == 0)
+    const char *usual = request_option(request, "default-stage");
+    stage = find_stage(usual);
+    for (size_t i = 0; !usual && i < COUNT_OF(stages); i++)
+        if (strcasecmp(stages[i].extension, path_extension(request->path)) == 0)
             stage = &stages[i];
     return stage ? stage->by_default : shaderc_glsl_infer_from_source;
 }

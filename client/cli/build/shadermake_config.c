@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client/cli/build/text.h"
+#include "client/cli/words.h"
 #include "protocol/result.h"
 #include "support/file.h"
 #include "support/locations.h"
@@ -309,14 +310,12 @@ bool shadermake_load(const void *options, Plan *plan, Buffer *error)
     if (!ok)
         buffer_printf(error, "%s: %s", plan->path,
                       cause ? strerror(cause) : "holds a NUL byte; save it as UTF-8");
+    words_mend_line_ends(&file);
     buffer_append(&loader.blocks, &(char){true}, 1);
     while (ok && bytes_take_line(&rest, &line)) {
         char *text = collapse_blanks(line);
         string_list_adopt(&config->lines, text);
-        ok =
-            line.size && memchr(line.data, '\r', line.size - 1)
-                ? report_error(&loader.report, EXIT_USAGE, "lines must end with LF or CRLF, not CR")
-                : read_line(&loader, text);
+        ok = read_line(&loader, text);
     }
     if (loader.report.exit_code) {
         const char *message = strstr(buffer_string(&loader.report.err), "error: ");
