@@ -18,7 +18,7 @@ struct List {
 };
 
 /* The body must not remove any item. */
-#define LIST_FOR_EACH(link, list) for (Link *link = (list)->first; (link); (link) = (link)->next)
+#define LIST_FOR_EACH(link, list) for (Link * (link) = (list)->first; (link); (link) = (link)->next)
 
 /* Both first take the link out of any list that holds it. */
 void list_append(List *list, Link *link, void *item);

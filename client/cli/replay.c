@@ -151,7 +151,7 @@ static void replay(scd_client *client, const char *path, const char *const chose
     int error = file_read(path, LARGEST_BUNDLE, &bytes);
     const char *problem = error ? strerror(error) : bundle_decode(buffer_bytes(&bytes), &bundle);
 
-    if (problem)
+    if (error || problem)
         report_error(report, EXIT_USAGE, "cannot replay '%s': %s", path, problem);
     else if (chosen[SHOW])
         show(&bundle, &report->out);

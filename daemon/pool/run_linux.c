@@ -148,11 +148,14 @@ Run *pool_run(Pool *pool, const Request *dialect, const RunEvents *events, void 
 
     if (!template)
         return NULL;
-    if (template->spare && template->spare->channel_ended)
-        run_free(template->spare);
-
-    Run *run = template->spare ? template->spare : run_fork(template);
+    Run *run = template->spare;
     template->spare = NULL;
+    if (run && run->channel_ended) {
+        run_free(run);
+        run = NULL;
+    }
+    if (!run)
+        run = run_fork(template);
     if (run) {
         run->events = events;
         run->owner = owner;

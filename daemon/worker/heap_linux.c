@@ -135,16 +135,16 @@ static __attribute__((noinline)) void *refill(unsigned class)
     size_t run = round_up(size > 8 * KIB ? size : size > LINEAR_LIMIT ? 4 * size : PAGE, PAGE);
     size_t count = run / size;
     uintptr_t start = take_pages(run, PAGE);
-    Block *list = NULL;
+    size_t step = heap.scrambled ? size : -size;
+    uintptr_t place = heap.scrambled ? start : start + (count - 1) * size;
 
     memset(page_class(start), (int)class, count > 1 ? run / PAGE : 1);
-    for (size_t i = 0; i < count; i++) {
-        Block *block = address(start + (heap.scrambled ? i : count - 1 - i) * size);
-        block->next = list;
-        list = block;
+    for (size_t i = 1; i < count; i++, place += step) {
+        Block *block = address(place);
+        block->next = heap.free_blocks[class];
+        heap.free_blocks[class] = block;
     }
-    heap.free_blocks[class] = list->next;
-    return list;
+    return address(place);
 }
 
 static __attribute__((noinline)) void *allocate_large(size_t size)
@@ -267,10 +267,10 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
 
 /* C++'s new and delete, by their mangled names, to spare the compilers a call on each. */
 #define CXX_NEW(name)                                                                              \
-    EXPORTED void *name(size_t size)                                                               \
+    EXPORTED void *(name)(size_t size)                                                             \
         __attribute__((alias("malloc"), malloc, nothrow, leaf, alloc_size(1)))
 #define CXX_DELETE(name)                                                                           \
-    EXPORTED void name(void *block) __attribute__((alias("free"), nothrow, leaf))
+    EXPORTED void(name)(void *block) __attribute__((alias("free"), nothrow, leaf))
 CXX_NEW(_Znwm);
 CXX_NEW(_Znam);
 CXX_DELETE(_ZdlPv);

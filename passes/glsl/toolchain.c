@@ -91,7 +91,7 @@ void shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
         use_shared(&shaderc);
     else
         use_linked(&shaderc);
-    if (!shaderc.problem)
+    if (!shaderc.problem && shaderc.compiler_initialize)
         shaderc.compiler = shaderc.compiler_initialize();
     loaded.libraries = memory_extend(loaded.libraries, loaded.count, sizeof shaderc);
     loaded.libraries[loaded.count++] = shaderc;

@@ -17,8 +17,9 @@ MEMORY = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "shade
 
 def list_names(kind):
     """For parametrize: names such as glslc-samples, or one skipped case without a corpus."""
-    names = sorted(p.stem[len("jobs-"):] for p in CORPUS.glob(f"jobs-{kind}*.txt")) if CORPUS else []
-    return names or [pytest.param(None, marks=pytest.mark.skip(reason="SHADERCD_CORPUS is not set"))]
+    lists = sorted(CORPUS.glob(f"jobs-{kind}*.txt")) if CORPUS else []
+    skipped = pytest.param(None, marks=pytest.mark.skip(reason="SHADERCD_CORPUS is not set"))
+    return [path.stem.removeprefix("jobs-") for path in lists] or [skipped]
 
 
 def jobs(name):
@@ -47,8 +48,9 @@ def _run_real(program, words):
             if word.startswith("out/"):
                 (folder / os.path.dirname(word)).mkdir(parents=True, exist_ok=True)
         done = subprocess.run([program, *words], cwd=folder, capture_output=True)
+        files = {f"out/{name}": data for name, data in files_under(folder / "out").items()}
         return {"status": done.returncode, "stdout": done.stdout, "stderr": done.stderr,
-                "files": {f"out/{name}": data for name, data in files_under(folder / "out").items()}}
+                "files": files}
 
 
 def real_answers(program, commands):

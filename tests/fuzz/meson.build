@@ -12,12 +12,14 @@ wrapped = {
     'pool_description', 'pool_has_toolchain', 'pool_retire', 'pool_run', 'pool_start',
     'pool_template_count', 'run_end', 'run_send',
     'store_abandon', 'store_close', 'store_get', 'store_measure', 'store_open', 'store_put',
+    'store_resize',
   ],
   'tree.c': ['closedir', 'lstat64', 'opendir', 'readdir64', 'realpath', 'stat64'],
 }
 
 # The files that each target needs beside its own, and the code that it tests.
 fuzz_targets = {
+  'archive': [[], cli],
   'command_line': [['files.c'], cli],
   'config': [['files.c'], daemon],
   'container': [[], [declare_dependency(link_with: passes_code), protocol]],

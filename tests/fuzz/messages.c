@@ -16,8 +16,7 @@ enum {
     CLIENT_SAYS_RAW = 'r',
     CLIENT_LEAVES = 'l',
     WORKER_SAYS = 'w',
-    WORKER_CRASHES = 'x',
-    WORKER_IS_LOST = 'y',
+    WORKER_FAILS = 'x', /* in the way that its number says too */
     CACHE_HOLDS = 's',
     CACHE_HOLDS_RAW = 't',
     DAEMON_SAYS = 'd', /* to the client library, in a conversation of their own */
@@ -99,9 +98,8 @@ static void take_step(Conversation *conversation, const Section *step)
     case CLIENT_LEAVES:
         client_leaves(number);
         break;
-    case WORKER_CRASHES:
-    case WORKER_IS_LOST:
-        worker_fails(number, act == WORKER_CRASHES ? &(Result){.status = STATUS_CRASHED} : NULL);
+    case WORKER_FAILS:
+        worker_fails(number, (RunFailure)(number / 2 % (RUN_STARVED + 1)));
         break;
     case CACHE_HOLDS:
     case CACHE_HOLDS_RAW:

@@ -121,13 +121,13 @@ def conversations() -> Iterator[bytes]:
         [job("c0", 1, scope=1, include_dirs=["i"]), job("c0", 2, scope=1, no_cache=True),
          step("c0", "file", including, scope=1, path="a.frag"),
          step("c0", "file", "int b;", scope=1, path="b.h"), step("c0", "cancel", id=2),
-         step("y0", ""), step("x0", ""), step("c0", "release", scope=1)],
+         *(step(f"x{way}", "") for way in (6, 4, 2, 0)), step("c0", "release", scope=1)],
         [job("c0", 1, plain, explain=True), read, step("c0", "file", id=1, **missing), result("w0"),
          job("c1", 2, plain), step("c1", "file", id=2, **missing)],
         [result("s", reads=" 0"), job("c0", 1, plain), step("s", "read", path="c.h"),
          job("c0", 2, "DXBC", toolchain="old", outputs=["pdb"]), job("c0", 3, plain + " x")],
         [step("c0", "command", id=1, name=name)
-         for name in ("status", "passes", "cache-stats", "cache-clear", "stop")],
+         for name in ("status", "passes", "cache-stats", "cache-clear", "reload", "stop")],
     ):
         yield hello + b"".join(steps)
     yield (step("c0", "hello", version=1, compilers={"shaderc": {"path": "/a", "stamp": "2"}})
@@ -179,6 +179,7 @@ class Target(NamedTuple):
 
 
 TARGETS = {
+    "archive": Target(archives, ["protocol/[bpr]*.c"]),
     "command_line": Target(command_lines, ["client/cli/*.c", "protocol/dxc_*.c"]),
     "config": Target(configs, ["daemon/config*.c"]),
     "container": Target(containers, ["passes/dxbc/*.c"]),

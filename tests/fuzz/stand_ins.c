@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "daemon/daemon.h"
+#include "daemon/listener.h"
 #include "daemon/log.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -22,6 +23,7 @@ STAND_IN(run_send);
 STAND_IN(run_end);
 STAND_IN(store_open);
 STAND_IN(store_close);
+STAND_IN(store_resize);
 STAND_IN(store_get);
 STAND_IN(store_put);
 STAND_IN(store_measure);
@@ -65,7 +67,8 @@ void __wrap_log_event(const char *level, const char *event, ...)
 {
 }
 
-Listener *__wrap_listener_open(uv_loop_t *loop, const char *path, bool *is_taken, Buffer *error)
+Listener *__wrap_listener_open(uv_loop_t *loop, const char *path, bool is_public, bool *is_taken,
+                               Buffer *error)
 {
     return (Listener *)&world;
 }
@@ -119,12 +122,12 @@ void worker_says(unsigned number, const Frame *frame)
         run->events->frame(run->owner, frame);
 }
 
-void worker_fails(unsigned number, const Result *failure)
+void worker_fails(unsigned number, RunFailure failure)
 {
     Run *run = run_at(number);
 
     if (run)
-        run->events->failed(run->owner, failure);
+        run->events->failed(run->owner, failure, &(Result){.status = STATUS_CRASHED});
 }
 
 Run *__wrap_pool_run(Pool *pool, const Request *dialect, const RunEvents *events, void *owner)
@@ -165,6 +168,10 @@ void __wrap_store_close(Store *store)
     while (world.tasks.count)
         __wrap_store_abandon(list_first(&world.tasks));
     table_free(&world.stored, free_value);
+}
+
+void __wrap_store_resize(Store *store, uint64_t most_bytes)
+{
 }
 
 void store_plant(Bytes value)
@@ -230,7 +237,7 @@ static void on_turn(uv_idle_t *turn)
     } else if (!world.step(world.context)) {
         for (unsigned i = 0; i < CLIENTS; i++)
             client_leaves(i);
-        worker_fails(0, &(Result){.status = STATUS_CRASHED});
+        worker_fails(0, RUN_FAILED);
         daemon_stop(world.daemon);
     }
     /* Its pauses go by the clock, and an input should do the same each time. */
@@ -240,6 +247,10 @@ static void on_turn(uv_idle_t *turn)
 Pool *__wrap_pool_start(uv_loop_t *loop, const Config *config, const PoolEvents *events,
                         void *owner, Buffer *error)
 {
+    if (world.daemon) {
+        buffer_append_string(error, "there is only one stand-in pool");
+        return NULL;
+    }
     world.daemon = owner;
     world.pool_events = events;
     world.description = cJSON_Parse("{\"identity\": \"stand-in\", \"passes\": []}");

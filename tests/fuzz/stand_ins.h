@@ -3,7 +3,7 @@
  * real. */
 #pragma once
 
-#include "protocol/result.h"
+#include "daemon/pool/pool.h"
 
 /* Runs a daemon, calling `step` once in each turn of its loop. When that returns false, the clients
  * leave, the workers crash, and the daemon is stopped. */
@@ -13,9 +13,9 @@ void stand_ins_run_daemon(bool (*step)(void *context), void *context);
 void client_says(unsigned number, Bytes bytes);
 void client_leaves(unsigned number);
 
-/* Any number names some running job's worker, if there is one. `failure` is as in RunEvents. */
+/* Any number names some running job's worker, if there is one. */
 void worker_says(unsigned number, const Frame *frame);
-void worker_fails(unsigned number, const Result *failure);
+void worker_fails(unsigned number, RunFailure failure);
 
 /* The next look-up that finds nothing finds this instead. It is borrowed. */
 void store_plant(Bytes value);

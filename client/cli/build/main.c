@@ -10,7 +10,7 @@
 
 /* clang-format off */
 #define BOTH_FORMS(letter, name, value, help, arg) \
-    {letter, value, help, .action = arg}, {name, value, "The same as " letter, .action = arg}
+    {letter, value, help, .action = (arg)}, {name, value, "The same as " letter, .action = (arg)}
 
 #define SHARED_FLAGS \
     BOTH_FORMS("-o", "--out", "DIR", "Where outputs go", ARG_OUT), \

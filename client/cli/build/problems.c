@@ -68,11 +68,12 @@ void problems_flush(Problems *problems, const Plan *plan, Buffer *text)
         qsort(problems->items, problems->count, sizeof *problems->items, compare_problems);
     for (size_t i = 0; i < problems->count; i++) {
         Problem *problem = problems->items[i];
-        const Problem *next = i + 1 < problems->count ? problems->items[i + 1] : NULL;
+        Problem *const *next = &problems->items[i + 1];
 
         buffer_append_string(text, problem->text);
         free(problem->text);
-        if (next && next->example == problem->example && next->jobs == problem->jobs)
+        if (i + 1 < problems->count && (*next)->example == problem->example &&
+            (*next)->jobs == problem->jobs)
             continue;
         if (problem->jobs > 1)
             buffer_printf(text, "  in %zu jobs, such as ", problem->jobs);

@@ -117,7 +117,7 @@ char *braces_expand(const char *text, size_t index)
 
     for (const char *group; stride && (group = strchr(text, '{'));) {
         size_t choices = count_choices(group);
-        if (!choices)
+        if (!choices || stride < choices)
             break;
         stride /= choices;
         const char *choice = group + 1;
