@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/job_checks.h"
+#include "daemon/log.h"
 #include "daemon/workers.h"
 #include "protocol/control.h"
 #include "support/clock.h"
@@ -13,6 +14,9 @@ enum {
     MOST_STARVED_RUNS = 600,
     LEAST_MEMORY_MIB = 16
 };
+
+static const char starvation[] =
+    "no worker could be started: the system is out of processes, descriptors or memory";
 
 void job_stop_running(Job *job)
 {
@@ -91,15 +95,15 @@ static void on_failed(void *owner, RunFailure failure, const Result *details)
     daemon->metrics.lost_workers += failure == RUN_LOST;
     if (failure == RUN_STARVED)
         daemon_back_off(daemon);
+    if (failure == RUN_STARVED && !job->starved_runs)
+        log_event("warning", "starved", "cause", starvation, NULL);
     if (failure == RUN_FAILED)
         result_copy(result, details);
     else if (failure == RUN_LOST && ++job->lost_runs > MOST_LOST_RUNS)
         result_fail(result, STATUS_CRASHED, "its worker was lost %u times in a row",
                     job->lost_runs);
     else if (failure == RUN_STARVED && ++job->starved_runs > MOST_STARVED_RUNS)
-        result_fail(
-            result, STATUS_CRASHED,
-            "no worker could be started: the system is out of processes, descriptors or memory");
+        result_fail(result, STATUS_CRASHED, "%s", starvation);
     (result->status ? conclude : run_again)(job);
 }
 

@@ -1,10 +1,12 @@
 #include "daemon/log.h"
 
 #include <poll.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "support/file.h"
+#include "support/utf8.h"
 
 /* So that a line stays within what a pipe takes whole. */
 enum {
@@ -13,15 +15,17 @@ enum {
 
 static void append_quoted(Buffer *line, const char *text)
 {
-    buffer_append_string(line, "\"");
-    for (size_t start = line->size; *text && line->size - start < LONGEST_VALUE; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte < ' ' || byte == 0x7F)
-            buffer_printf(line, "\\u%04x", byte);
-        else
-            buffer_printf(line, byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
+    Buffer escaped = {0};
+    size_t size = strnlen(text, LONGEST_VALUE);
+
+    /* Cut before escaping, so that no escape is cut in two. */
+    for (utf8_append_escaped(&escaped, (Bytes){text, size}); escaped.size > LONGEST_VALUE;
+         utf8_append_escaped(&escaped, (Bytes){text, size})) {
+        size = size * LONGEST_VALUE / escaped.size;
+        escaped.size = 0;
     }
-    buffer_append_string(line, "\"");
+    buffer_printf(line, "\"%s\"", buffer_string(&escaped));
+    buffer_free(&escaped);
 }
 
 void log_event(const char *level, const char *event, ...)

@@ -34,3 +34,23 @@ void utf8_append_valid(Buffer *buffer, Bytes text)
         text = bytes_skip(text, size ? size : 1);
     }
 }
+
+void utf8_append_escaped(Buffer *buffer, Bytes text)
+{
+    while (text.size) {
+        const unsigned char *bytes = (const unsigned char *)text.data;
+        size_t size = character_size(text);
+        Bytes character = {text.data, size ? size : 1};
+
+        if (bytes[0] < ' ' || bytes[0] == 0x7F ||
+            (size == 2 && bytes[0] == 0xC2 && bytes[1] < 0xA0))
+            buffer_printf(buffer, "\\u%04x", bytes[size - 1]);
+        else if (bytes_start_with(text, "\u2028") || bytes_start_with(text, "\u2029"))
+            buffer_printf(buffer, "\\u20%02x", bytes[2] & 0x3FU);
+        else if (bytes[0] == '"' || bytes[0] == '\\')
+            buffer_printf(buffer, "\\%c", bytes[0]);
+        else
+            utf8_append_valid(buffer, character);
+        text = bytes_skip(text, character.size);
+    }
+}

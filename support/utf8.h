@@ -5,3 +5,6 @@
 
 /* Appends the text, with U+FFFD for each byte that is not part of a well-formed character. */
 void utf8_append_valid(Buffer *buffer, Bytes text);
+
+/* The same, as the inside of a JSON string: nothing in it ends a line or steers a terminal. */
+void utf8_append_escaped(Buffer *buffer, Bytes text);

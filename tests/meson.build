@@ -20,6 +20,8 @@ executable(
   link_args: '-Wl,--wrap=scan_keys',
 )
 
+executable('shadercd-worker-hostile', worker_sources, 'e2e/hostile_pass.c', kwargs: worker_settings)
+
 foreach name, source : {
   'library_user': 'e2e/library_user.c',
   'compile_all': '../docs/examples/library/compile_all.c',

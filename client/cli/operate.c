@@ -9,6 +9,7 @@
 #include "client/cli/pass_version.h"
 #include "client/cli/subcommands.h"
 #include "protocol/frame.h"
+#include "support/utf8.h"
 
 enum {
     AS_JSON = 1,
@@ -36,13 +37,6 @@ static const char *text_of(const cJSON *object, const char *name)
     return json_string(object, name) ? json_string(object, name) : "";
 }
 
-/* Another client chose this text, so it must not reach the terminal as control codes. */
-static void append_printable(Buffer *text, const char *untrusted)
-{
-    for (; *untrusted; untrusted++)
-        buffer_append(text, (unsigned char)*untrusted < ' ' ? "?" : untrusted, 1);
-}
-
 static void render_status(const cJSON *status, Buffer *text)
 {
     const cJSON *jobs = member(status, "jobs"), *job;
@@ -59,7 +53,7 @@ static void render_status(const cJSON *status, Buffer *text)
     cJSON_ArrayForEach (job, member(status, "running")) {
         buffer_printf(text, "  %7.1f s  %s  pid %.0f  ", number(job, "seconds"),
                       text_of(job, "tenant"), number(job, "client_pid"));
-        append_printable(text, text_of(job, "path"));
+        utf8_append_escaped(text, bytes_of_string(text_of(job, "path")));
         buffer_append_string(text, "\n");
     }
 }

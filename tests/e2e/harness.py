@@ -121,11 +121,19 @@ class Site:
             self.env["SHADERCD_DXC"] = DXC
         self.env = self.environment(environment)
         self.started = []
+        self.program, self.identity = CLI, {}
 
     def environment(self, changes=None):
         """A None value removes the variable."""
         merged = {**self.env, **(changes or {})}
         return {name: str(value) for name, value in merged.items() if value is not None}
+
+    def become(self, user, groups=()):
+        """From here on its commands run as that user, from a copy of the programs."""
+        self.program = self.install() / "shaderc-cli"
+        self.identity = {"user": user, "group": user, "extra_groups": list(groups)}
+        for folder in (self.home, self.dir):
+            os.chown(folder, user, user)
 
     def write(self, name, contents):
         path = self.dir / name
@@ -144,19 +152,19 @@ class Site:
         """Asserts the exit status unless `status` is None. Adds `out` and `err` as text."""
         done = subprocess.run([str(word) for word in command], cwd=cwd or self.dir, input=input,
                               env=self.environment(env), capture_output=True, timeout=timeout,
-                              **more)
+                              **{**self.identity, **more})
         done.out = done.stdout.decode(errors="replace")
         done.err = done.stderr.decode(errors="replace")
         assert status is None or done.returncode == status, (done.returncode, done.err[-3000:])
         return done
 
     def cli(self, *arguments, **options):
-        return self.run(CLI, *arguments, **options)
+        return self.run(self.program, *arguments, **options)
 
     def start(self, *command, env=None, **more):
         """Starts a program in the background. It is killed at the end if it is still there."""
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
-                   "stderr": subprocess.PIPE, "cwd": self.dir}
+                   "stderr": subprocess.PIPE, "cwd": self.dir, **self.identity}
         self.started.append(subprocess.Popen([str(word) for word in command],
                                              env=self.environment(env), **{**streams, **more}))
         return self.started[-1]
@@ -170,6 +178,12 @@ class Site:
         wait_until(lambda: b"event=ready" in log.read_bytes() or daemon.poll() is not None)
         assert daemon.poll() is None, log.read_text()
         return daemon
+
+    def serve_hostile(self, **options):
+        """As serve, with the worker of hostile_pass.c."""
+        programs = self.install("hostile")
+        shutil.copy(BUILD / "tests/shadercd-worker-hostile", programs / "shadercd-worker")
+        return self.serve(programs / "shadercd", **options)
 
     def write_batch(self, lines, name="batch.txt"):
         """Each line is a string or a list of words."""

@@ -74,3 +74,18 @@ def test_another_compiler_on_an_explicit_socket_is_an_error_that_names_both(site
     errors = site.refuse(2, *HLSL, env=other)
     assert str(other["SHADERCD_DXC"]) in errors and DXC in errors
     assert "east!" in disassembly(site, env={**other, "SHADERCD_SOCKET": None})
+
+
+@needs_dxc
+def test_a_compiler_overwritten_under_a_daemon_is_used_only_after_a_reload(site):
+    library = marked_dxc(site, "east")
+    del site.env["SHADERCD_DXC"]
+    site.configure(f"dxc: {library}\n")
+    site.serve()
+    for old, new in (("east", "west"), ("west", "east")):
+        assert f"{old}!" in disassembly(site)
+        library.write_bytes(library.read_bytes().replace(f"{old}!".encode(), f"{new}!".encode()))
+        assert f"{old}!" in disassembly(site, f"-DUNSEEN_{old}", "--no-cache")
+        site.cli("reload")
+        assert f"{new}!" in disassembly(site)
+    assert site.jobs()["reused"] == 2

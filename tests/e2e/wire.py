@@ -1,5 +1,6 @@
 """The example Python client, and a bare connection for frames that it would never send."""
 
+import os
 import socket
 import sys
 
@@ -11,11 +12,17 @@ import shadercd  # noqa: E402
 
 
 class Wire:
-    def __init__(self, site, greet=True):
-        site.status()
+    def __init__(self, site, greet=True, start=True):
+        if start:
+            site.status()
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(PATIENCE)
-        self.socket.connect(str(site.socket))
+        own_user = os.geteuid()
+        os.seteuid(site.identity.get("user", own_user))
+        try:
+            self.socket.connect(site.env["SHADERCD_SOCKET"])
+        finally:
+            os.seteuid(own_user)
         self.stream = self.socket.makefile("rb")
         if greet:
             self.send("hello", version=1)
@@ -31,5 +38,15 @@ class Wire:
     def send(self, kind, *blobs, **fields):
         self.socket.sendall(shadercd.encode({"type": kind, **fields}, blobs))
 
+    def submit(self, number, source, path="a.frag", **fields):
+        self.send("job", source.encode(), id=number, path=path, **{"to": "spirv", **fields})
+
     def receive(self):
         return shadercd.decode(self.stream)
+
+    def result(self):
+        """The next result's header and blobs."""
+        while (frame := self.receive())[0]["type"] == "pong":
+            pass
+        assert frame[0]["type"] == "result", frame[0]
+        return frame

@@ -19,6 +19,7 @@ import socket
 import struct
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -30,6 +31,7 @@ PREFIX = struct.Struct("<4sIII")
 LARGEST_FILE = 64 << 20
 MOST_IN_FLIGHT = 1024
 MOST_RECONNECTS = 20
+BUSY_SECONDS = 600
 MISSING = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG}
 
 
@@ -226,13 +228,21 @@ class Client:
 
     def _step(self) -> None:
         """Handles messages until a result has come."""
-        for _ in range(MOST_RECONNECTS):
+        losses, deadline = 0, time.monotonic() + BUSY_SECONDS
+        while losses < MOST_RECONNECTS:
             try:
-                while not self._handle(*decode(self._open())):
-                    pass
-                return
+                header, blobs = decode(self._open())
             except ConnectionError:
                 self.close()
+                losses += 1
+                continue
+            if header["type"] == "busy":
+                self.close()
+                if time.monotonic() > deadline:
+                    raise DaemonError("the daemon had no room for another connection")
+                time.sleep(0.1)
+            elif self._handle(header, blobs):
+                return
         raise DaemonError("each daemon that was reached went away before it answered")
 
     def _handle(self, header: Header, blobs: list[bytes]) -> bool:
