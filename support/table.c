@@ -77,6 +77,12 @@ void *table_put(Table *table, Bytes key, void *value)
     return previous;
 }
 
+Bytes table_intern(Table *table, Bytes key)
+{
+    table_put(table, key, table);
+    return (Bytes){(*find_link(table, key, XXH3_64bits(key.data, key.size)))->key, key.size};
+}
+
 void *table_remove(Table *table, Bytes key)
 {
     if (!table->count)

@@ -19,6 +19,9 @@ void *table_get(const Table *table, Bytes key);
 void *table_put(Table *table, Bytes key, void *value);
 void *table_remove(Table *table, Bytes key);
 
+/* For a table that is a set: adds the key, and returns the table's own copy of it. */
+Bytes table_intern(Table *table, Bytes key);
+
 /* Removes the values for which `drop` returns true. It must not change the table itself. */
 void table_sweep(Table *table, bool (*drop)(void *value, void *context), void *context);
 

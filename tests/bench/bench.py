@@ -19,12 +19,16 @@ from pathlib import Path
 import chart
 import contenders
 import latency
+import load
 import own_shaders
 import report
 import workloads
 from measure import MOST_ROUNDS, Race, Settings
 from rig import ROOT, Failure, Rig
 from tools import DXC, Unsupported
+
+CASES = {"hit": latency.cache_hit, "watch": latency.watch, "fairness": load.fairness,
+         "scale": load.scale}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -90,15 +94,16 @@ def lay_out_corpus(folder: Path) -> str:
 
 def run(rig: Rig, arguments: argparse.Namespace, figures: report.Figures) -> None:
     lists = {each.name: each for each in workloads.load(rig.checkout, arguments.max_jobs)}
-    names = select([*lists, *latency.CASES], arguments.lists or ["*"])
+    names = select([*lists, *CASES], arguments.lists or ["*"])
     patterns = [pattern for pattern in arguments.contenders.split(",") if pattern]
     settings = Settings(select(contenders.ALL, patterns), arguments.seconds, arguments.repeats)
     for name in names:
         try:
             if arguments.names:
                 print(name)
-            elif name in latency.CASES:
-                figures.latencies |= latency.CASES[name](rig, settings.repeats or MOST_ROUNDS)
+            elif name in CASES:
+                figures.readings |= CASES[name](rig, settings.repeats or MOST_ROUNDS,
+                                                arguments.max_jobs)
             elif lists[name].tool is DXC and not os.environ.get("SHADERCD_DXC"):
                 raise Unsupported("SHADERCD_DXC is not set")
             else:

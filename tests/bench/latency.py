@@ -1,7 +1,6 @@
 """The two waits that a person notices: one cache hit, and a save under `build --watch`."""
 
 import ctypes
-import json
 import os
 import select
 import signal
@@ -22,7 +21,7 @@ def save_shader(rig: Rig, version: int) -> None:
                            f"void main() {{ color = vec4({version}.0); }}"])
 
 
-def cache_hit(rig: Rig, rounds: int) -> dict[str, float]:
+def cache_hit(rig: Rig, rounds: int, most_jobs: int) -> dict[str, float]:
     """Each is run many times in a row by the launcher, which adds the same little to both."""
     hits = 40
     save_shader(rig, 0)
@@ -44,12 +43,10 @@ def cache_hit(rig: Rig, rounds: int) -> dict[str, float]:
             if not rig.digest(JOB):
                 raise Failure(f"{name} wrote no output:\n{rig.last_words()}")
 
-    status = subprocess.run([rig.cli, "status", "--json"], env=rig.environment,
-                            capture_output=True, check=True)
-    if json.loads(status.stdout)["jobs"]["compiled"] != 1:
+    if rig.status()["jobs"]["compiled"] != 1:
         raise Failure("the daemon compiled again what should have been a cache hit")
     # The first round holds the miss.
-    return {name: statistics.median(each[1:]) for name, each in times.items()}
+    return {f"{name}, ms": statistics.median(each[1:]) for name, each in times.items()}
 
 
 def wait_for_new_output(rig: Rig, events: int, old: bytes | None) -> bytes:
@@ -60,7 +57,7 @@ def wait_for_new_output(rig: Rig, events: int, old: bytes | None) -> bytes:
     return digest
 
 
-def watch(rig: Rig, rounds: int) -> dict[str, float]:
+def watch(rig: Rig, rounds: int, most_jobs: int) -> dict[str, float]:
     """Every save is new text, so each one really compiles."""
     libc = ctypes.CDLL(None)
     outputs = rig.checkout / "bench-out"
@@ -87,7 +84,4 @@ def watch(rig: Rig, rounds: int) -> dict[str, float]:
         finally:
             watcher.send_signal(signal.SIGTERM)
             os.close(events)
-    return {"from a save to its output under `build --watch`": statistics.median(times)}
-
-
-CASES = {"hit": cache_hit, "watch": watch}
+    return {"from a save to its output under `build --watch`, ms": statistics.median(times)}

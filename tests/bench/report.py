@@ -24,7 +24,7 @@ class Figures:
     parallel: int
     corpus: str
     rows: list[Row] = field(default_factory=list)
-    latencies: dict[str, float] = field(default_factory=dict)  # medians, in milliseconds
+    readings: dict[str, float] = field(default_factory=dict)  # each name ends with its unit
     failures: list[str] = field(default_factory=list)
 
     def ratio(self, row: Row, peer: str) -> float | None:
@@ -47,7 +47,7 @@ class Figures:
             return self
         measured = {row.workload for row in self.rows}
         kept = [row for row in earlier.rows if row.workload not in measured]
-        return replace(self, rows=kept + self.rows, latencies=earlier.latencies | self.latencies)
+        return replace(self, rows=kept + self.rows, readings=earlier.readings | self.readings)
 
 
 def load(path: Path) -> Figures:
@@ -82,7 +82,7 @@ def markdown(figures: Figures) -> str:
                  len(row.runs), format_ratio(figures.ratio(row, "process")),
                  format_ratio(figures.ratio(row, "pool")), remarks(row)]
         lines.append("| " + " | ".join(map(str, cells)) + " |")
-    if figures.latencies:
-        lines += ["", "| Latency | Median, ms |", "|---|--:|"]
-        lines += [f"| {name} | {value:.2f} |" for name, value in figures.latencies.items()]
+    if figures.readings:
+        lines += ["", "| Reading | Value |", "|---|--:|"]
+        lines += [f"| {name} | {value:.2f} |" for name, value in figures.readings.items()]
     return "\n".join(lines + [f"\n**Failed:** {failure}" for failure in figures.failures])

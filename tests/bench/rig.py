@@ -1,6 +1,7 @@
 """The place where a benchmark runs: a scratch copy of the corpus, and a daemon of its own."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tools import Job, Unsupported
 
@@ -32,14 +34,13 @@ class Rig:
         self.checkout = scratch / "checkout-0"
         self.moves = 0
         self.has_daemon = False
-        config = scratch / "config.yaml"
-        config.write_text(f"workers: {parallel}\n")
+        self.config = scratch / "config.yaml"
         self.environment = {name: value for name, value in os.environ.items()
                             if not name.startswith(("SHADERCD_", "VULKAN_SDK"))
                             or name == "SHADERCD_DXC"}
         self.environment.update(SHADERCD_SOCKET=str(scratch / "socket"),
                                 SHADERCD_CACHE_DIR=str(scratch / "cache"),
-                                SHADERCD_CONFIG=str(config))
+                                SHADERCD_CONFIG=str(self.config))
 
     def built(self, name: str) -> str:
         for path in self.build / name, self.build / "tests/bench" / name:
@@ -99,10 +100,15 @@ class Rig:
                         ignore=shutil.ignore_patterns("bench-out"))
         shutil.rmtree(old)
 
-    def restart_daemon(self) -> None:
+    def status(self) -> Any:
+        return json.loads(subprocess.run([self.cli, "status", "--json"], env=self.environment,
+                                         capture_output=True, check=True).stdout)
+
+    def restart_daemon(self, **settings: object) -> None:
         """A new daemon, so that nothing is remembered in memory either, on an empty cache."""
         self.stop_daemon()
         shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+        self.config.write_text(json.dumps({"workers": self.parallel, **settings}))
         self.has_daemon = True
         started = subprocess.run([self.cli, "passes"], env=self.environment, text=True,
                                  capture_output=True)

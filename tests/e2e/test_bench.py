@@ -23,7 +23,8 @@ def test_every_contender_gives_the_same_outputs_and_a_chart_is_drawn(tmp_path):
     figures, chart = tmp_path / "figures.json", tmp_path / "chart.svg"
     done = bench("glslc-small", "--json", figures)
     assert done.returncode == 0, done.stdout + done.stderr
-    done = bench("spirv-as", "hit", "watch", "--json", figures, "--chart", chart)
+    done = bench("spirv-as", "hit", "watch", "fairness", "scale", "--json", figures,
+                 "--chart", chart)
     assert done.returncode == 0, done.stdout + done.stderr
 
     saved = json.loads(figures.read_text())
@@ -31,7 +32,7 @@ def test_every_contender_gives_the_same_outputs_and_a_chart_is_drawn(tmp_path):
     assert timed >= {("glslc-small", "process"), ("glslc-small", "pool"), ("spirv-as", "batch:off")}
     assert timed >= {("glslc-small", f"{interface}:{mode}") for mode in ("off", "cold", "warm")
                      for interface in ("batch", "cli", "compile", "library", "socket", "build")}
-    assert len(saved["latencies"]) == 3
+    assert len(saved["readings"]) == 13 and all(saved["readings"].values())
     assert list(ElementTree.parse(chart).getroot().itertext()).count("glslc-small") == 3
 
 

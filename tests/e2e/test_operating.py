@@ -136,7 +136,8 @@ def test_status_shows_who_runs_what_and_watch_follows_it(site):
     with site.frozen_workers():
         watcher = site.start(CLI, "status", "--watch")
         assert watcher.stdout.readline().startswith(b"shadercd ")
-        client = site.start(CLI, "compile", site.write("b\x1b[2J.frag", FRAGMENT % 2).name, "-o", "b")
+        source = site.write("b\x1b[2J.frag", FRAGMENT % 2)
+        client = site.start(CLI, "compile", source.name, "-o", "b.spv")
         line = next(line for line in watcher.stdout if b".frag" in line).decode()
     assert re.fullmatch(rf" +\d+\.\d s  owner  pid {client.pid}  b\\u001b\[2J\.frag\n", line)
     watcher.send_signal(signal.SIGINT)

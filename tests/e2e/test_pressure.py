@@ -76,8 +76,8 @@ def test_the_operator_gets_in_when_tenants_hold_every_connection(host):
         assert host.admin.status()["connections"] == 2
 
 
-@pytest.mark.parametrize("settings", [{"tenant": {"quota": {"jobs": 10}}}, {"limits": {"jobs": 10}}],
-                         ids=["tenant", "in all"])
+@pytest.mark.parametrize("settings", [{"tenant": {"quota": {"jobs": 10}}},
+                                      {"limits": {"jobs": 10}}], ids=["tenant", "in all"])
 def test_jobs_past_the_limit_stay_unread_and_are_served_later(host, settings):
     host.serve(workers=1, **settings)
     with Wire(host.ann) as ann, Wire(host.bob) as bob:

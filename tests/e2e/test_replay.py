@@ -40,7 +40,8 @@ def test_a_bundle_fails_again_and_succeeds_under_a_higher_limit(site, bundle):
                                    site.cli("replay", bundle, "--extract", "report").out).groups()
     assert command.startswith("glslc ")
     site.run("sh", "-c", f"ulimit -s 65536; {command} -o real.spv", cwd=site.dir / folder)
-    assert replayed == site.read(f"{folder}/real.spv") and not site.dir.joinpath(folder, "x").exists()
+    assert replayed == site.read(f"{folder}/real.spv")
+    assert not site.dir.joinpath(folder, "x").exists()
 
 
 def test_a_bundle_shows_its_failure_compiler_command_and_files(site, bundle):

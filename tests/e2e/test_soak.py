@@ -1,4 +1,4 @@
-"""Mixed batches while processes are killed at random. SHADERCD_FULL_ROUNDS=1 runs a million jobs."""
+"""Mixed batches while processes are killed. SHADERCD_FULL_ROUNDS=1 runs a million jobs."""
 
 import os
 import random
@@ -27,8 +27,8 @@ def kinds_of_job(site, real_dxc):
     site.write("a.spv", site.glslc("a.frag", "-DV=1"))
     kinds = [(["compile", "a.frag", *flags], site.glslc("a.frag", *flags))
              for flags in (["-DV=1"], ["-DV=2"], ["-DV=3", "-O"], ["-DV=4", "-Os"])]
-    kinds += [(["compile", "bad.frag"], None),
-              (["convert", "a.spv", "--to", "msl"], site.run("spirv-cross", "--msl", "a.spv").stdout)]
+    metal = site.run("spirv-cross", "--msl", "a.spv").stdout
+    kinds += [(["compile", "bad.frag"], None), (["convert", "a.spv", "--to", "msl"], metal)]
     if real_dxc:
         site.run(real_dxc, site.write("a.hlsl", PIXEL % 2).name, "-T", "ps_6_0", "-Fo", "a.dxil")
         kinds.append((["compile", "a.hlsl", "--profile", "ps_6_0", "--target", "dxil"],

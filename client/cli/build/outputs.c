@@ -12,13 +12,13 @@ typedef struct {
     size_t *jobs;
     size_t count, ended;
     bool failed;
-    Table blobs; /* from the code to its Buffer */
+    Table blobs; /* its keys are the distinct code */
 } Bundle;
 
 struct Outputs {
     const Plan *plan;
     Bundle *bundles;
-    const Buffer **code; /* by job, while its bundle is open */
+    Bytes *code; /* by job, while its bundle is open */
 };
 
 static bool holds(const char *path, Bytes contents)
@@ -117,7 +117,7 @@ static void write_bundle(const Outputs *outputs, const Bundle *bundle, const Job
     for (size_t i = 0; i < bundle->count; i++) {
         Job job;
         plan_describe(outputs->plan, bundle->jobs[i], &job);
-        members[i] = (Member){job.defines, buffer_bytes(outputs->code[bundle->jobs[i]])};
+        members[i] = (Member){job.defines, outputs->code[bundle->jobs[i]]};
         job.defines = (StringList){0};
         job_free(&job);
     }
@@ -129,24 +129,6 @@ static void write_bundle(const Outputs *outputs, const Bundle *bundle, const Job
     for (size_t i = 0; i < bundle->count; i++)
         string_list_free(&members[i].defines);
     free(members);
-}
-
-static void free_blob(void *blob)
-{
-    buffer_free(blob);
-    free(blob);
-}
-
-static const Buffer *hold_once(Bundle *bundle, Bytes code)
-{
-    Buffer *blob = table_get(&bundle->blobs, code);
-
-    if (!blob) {
-        blob = memory_zeroed(1, sizeof *blob);
-        buffer_append_bytes(blob, code);
-        table_put(&bundle->blobs, code, blob);
-    }
-    return blob;
 }
 
 void outputs_take(Outputs *outputs, size_t index, const scd_result *result, Report *report)
@@ -162,11 +144,12 @@ void outputs_take(Outputs *outputs, size_t index, const scd_result *result, Repo
     if (number) {
         bundle->failed |= !result || !output_bytes(result, OUTPUT_OBJECT).data;
         if (!bundle->failed)
-            outputs->code[index] = hold_once(bundle, output_bytes(result, OUTPUT_OBJECT));
+            outputs->code[index] =
+                table_intern(&bundle->blobs, output_bytes(result, OUTPUT_OBJECT));
         if (++bundle->ended == bundle->count && !bundle->failed)
             write_bundle(outputs, bundle, &job, report);
         if (bundle->ended == bundle->count)
-            table_free(&bundle->blobs, free_blob);
+            table_free(&bundle->blobs, NULL);
     }
     job_free(&job);
 }
@@ -174,7 +157,7 @@ void outputs_take(Outputs *outputs, size_t index, const scd_result *result, Repo
 void outputs_free(Outputs *outputs)
 {
     for (size_t i = 0; i <= outputs->plan->bundle_count; i++) {
-        table_free(&outputs->bundles[i].blobs, free_blob);
+        table_free(&outputs->bundles[i].blobs, NULL);
         free(outputs->bundles[i].jobs);
     }
     free(outputs->bundles);

@@ -54,17 +54,23 @@ static void pack_archive(const Contents *contents, Buffer *file)
     static const char padding[SCD_ARCHIVE_ALIGNMENT];
     size_t start = SCD_ARCHIVE_HEADER_SIZE + contents->count * SCD_ARCHIVE_ENTRY_SIZE;
     ArchiveEntry *entries = memory_zeroed(contents->count, sizeof *entries);
-    Buffer body = {0};
     Table stored = {0};
+
+    /* The entries are filled in last, so that the code is copied only once. */
+    buffer_append_string(file, SCD_ARCHIVE_MAGIC);
+    buffer_append_u32(file, SCD_ARCHIVE_VERSION);
+    buffer_append_u32(file, (uint32_t)contents->count);
+    memset(buffer_reserve(file, start - file->size), 0, start - file->size);
+    buffer_commit(file, start - file->size);
 
     for (size_t i = 0; i < contents->count; i++) {
         const StringList *defines = &contents->members[i].defines;
-        entries[i].key = (uint32_t)(start + body.size);
+        entries[i].key = (uint32_t)file->size;
         for (size_t j = 0; j < defines->count; j++) {
             entries[i].hash += scd_archive_hash(defines->items[j]);
-            buffer_append(&body, defines->items[j], strlen(defines->items[j]) + 1);
+            buffer_append(file, defines->items[j], strlen(defines->items[j]) + 1);
         }
-        entries[i].key_size = (uint32_t)(start + body.size) - entries[i].key;
+        entries[i].key_size = (uint32_t)file->size - entries[i].key;
     }
     for (size_t i = 0; i < contents->count; i++) {
         Bytes code = contents->members[i].code;
@@ -74,25 +80,23 @@ static void pack_archive(const Contents *contents, Buffer *file)
             entries[i].code = twin->code;
             continue;
         }
-        buffer_append(&body, padding, -(start + body.size) % SCD_ARCHIVE_ALIGNMENT);
-        entries[i].code = (uint32_t)(start + body.size);
-        buffer_append_bytes(&body, code);
-        buffer_append(&body, padding, 1);
+        buffer_append(file, padding, -file->size % SCD_ARCHIVE_ALIGNMENT);
+        entries[i].code = (uint32_t)file->size;
+        buffer_append_bytes(file, code);
+        buffer_append(file, padding, 1);
     }
     table_free(&stored, NULL);
 
     qsort(entries, contents->count, sizeof *entries, compare_entries);
-    buffer_append_string(file, SCD_ARCHIVE_MAGIC);
-    buffer_append_u32(file, SCD_ARCHIVE_VERSION);
-    buffer_append_u32(file, (uint32_t)contents->count);
+    Buffer index = {0};
     for (const ArchiveEntry *entry = entries; entry < entries + contents->count; entry++) {
         const uint32_t words[] = {entry->hash, entry->key, entry->key_size, entry->code,
                                   entry->code_size};
         for (size_t i = 0; i < COUNT_OF(words); i++)
-            buffer_append_u32(file, words[i]);
+            buffer_append_u32(&index, words[i]);
     }
-    buffer_append_bytes(file, buffer_bytes(&body));
-    buffer_free(&body);
+    memcpy(file->data + SCD_ARCHIVE_HEADER_SIZE, buffer_bytes(&index).data, index.size);
+    buffer_free(&index);
     free(entries);
 }
 
