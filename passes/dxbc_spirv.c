@@ -100,7 +100,8 @@ static bool translate(const PassContext *context, Bytes input, Result *result)
                            "%s cannot translate this shader: its code is corrupt or uses something "
                            "that the library lacks (error %d)",
                            vkd3d_shader_get_version(NULL, NULL), outcome);
-    report_invalid(request, module, result);
+    if (!request_flag(request, "skip-validation"))
+        report_invalid(request, module, result);
     result_set_output(result, OUTPUT_OBJECT, (Bytes){module.code, module.size});
     vkd3d_shader_free_shader_code(&module);
     return true;
@@ -129,7 +130,8 @@ static bool check_and_translate(const PassContext *context, Bytes input, Result 
     if (!container_part(&container, "SHEX", &code) && !container_part(&container, "SHDR", &code))
         return result_fail(result, STATUS_COMPILE_ERROR, "the container holds no shader code");
     buffer_append_bytes(&copy, container.bytes);
-    sign(&copy);
+    if (!container.has_checksum)
+        sign(&copy);
 
     bool done = translate(context, buffer_bytes(&copy), result);
     buffer_free(&copy);
@@ -139,6 +141,7 @@ static bool check_and_translate(const PassContext *context, Bytes input, Result 
 static const PassOption options[] = {
     {"entry", OPTION_TEXT, NULL, "The name to give the entry point; main if unset"},
     {"strip-debug", OPTION_FLAG, NULL, "Leave names out of the SPIR-V"},
+    {"skip-validation", OPTION_FLAG, NULL, "Do not validate the SPIR-V, which is half the time"},
     {"uav-as-storage-buffer", OPTION_FLAG, NULL, "Make buffer UAVs storage buffers"},
     {0},
 };

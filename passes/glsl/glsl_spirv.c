@@ -32,6 +32,28 @@ static bool reads_glsl(const Request *request)
     return !request_option(request, "language") || glsl_option_is(request, "language", "glsl");
 }
 
+/* Unless the stage is forced, shaderc first preprocesses the source as a vertex shader, to look for
+ * a #pragma shader_stage. That is a quarter of a small compile. Text without these words can hold
+ * no such pragma, and reads the same in every stage. */
+static bool may_depend_on_stage(Bytes text)
+{
+    static const char *const words[] = {"pragma", "include", "GL_", "VULKAN", "##", "\\"};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (bytes_contain(text, words[i]))
+            return true;
+    return false;
+}
+
+static bool needs_search_for_stage(const Shaderc *shaderc, const Request *request, Bytes source)
+{
+    for (size_t i = 0; i < request->defines.count; i++)
+        if (may_depend_on_stage(bytes_of_string(request->defines.items[i])))
+            return true;
+    return shaderc->path || !reads_glsl(request) || !emits_spirv(request) ||
+           may_depend_on_stage(source);
+}
+
 static shaderc_compilation_result_t call_shaderc(const Shaderc *shaderc, const Request *request,
                                                  Bytes source, shaderc_compile_options_t options)
 {
@@ -44,8 +66,20 @@ static shaderc_compilation_result_t call_shaderc(const Shaderc *shaderc, const R
         compile = shaderc->compile_into_spv_assembly;
     if (glsl_option_is(request, "emit", "preprocessed"))
         compile = shaderc->compile_into_preprocessed_text;
-    return compile(shaderc->compiler, source.data, source.size, glsl_shader_kind(request),
-                   request->path, entry ? entry : "main", options);
+
+    shaderc_shader_kind usual = glsl_shader_kind(request, true);
+    shaderc_shader_kind kind =
+        glsl_shader_kind(request, needs_search_for_stage(shaderc, request, source));
+    for (;; kind = usual) {
+        shaderc_compilation_result_t answer =
+            compile(shaderc->compiler, source.data, source.size, kind, request->path,
+                    entry ? entry : "main", options);
+        /* The search would have stopped at the preprocessor's errors, with fewer messages. */
+        if (kind == usual ||
+            shaderc->result_get_compilation_status(answer) == shaderc_compilation_status_success)
+            return answer;
+        shaderc->result_release(answer);
+    }
 }
 
 /* The drop-in, which settles the default stage itself, gets glslc's words. */
@@ -171,7 +205,9 @@ static void warm(const Request *dialect)
     request_add_option(&request, "optimize", "performance");
     if (version)
         buffer_printf(&source, "#version %s\n", version);
-    buffer_append_string(&source, "layout(location = 0) out mediump vec4 colour;\n"
+    /* The pragma brings on the search for the stage, which has tables of its own. */
+    buffer_append_string(&source, "#pragma optimize(on)\n"
+                                  "layout(location = 0) out mediump vec4 colour;\n"
                                   "void main() {\n"
                                   "    colour = vec4(0.5);\n"
                                   "    for (int i = 0; i < int(gl_FragCoord.x); i++)\n"

@@ -96,7 +96,7 @@ bool glsl_option_is(const Request *request, const char *name, const char *value)
     return given && strcmp(given, value) == 0;
 }
 
-shaderc_shader_kind glsl_shader_kind(const Request *request)
+shaderc_shader_kind glsl_shader_kind(const Request *request, bool may_have_pragma)
 {
     const Stage *stage = find_stage(request_option(request, "stage"));
 
@@ -107,7 +107,9 @@ shaderc_shader_kind glsl_shader_kind(const Request *request)
     for (size_t i = 0; !usual && i < COUNT_OF(stages); i++)
         if (strcasecmp(stages[i].extension, path_extension(request->path)) == 0)
             stage = &stages[i];
-    return stage ? stage->by_default : shaderc_glsl_infer_from_source;
+    if (!stage)
+        return shaderc_glsl_infer_from_source;
+    return may_have_pragma ? stage->by_default : stage->forced;
 }
 
 spv_target_env glsl_optimizer_environment(const Request *request)

@@ -12,8 +12,8 @@ bool glsl_options_apply(const Shaderc *shaderc, const Request *request,
 
 bool glsl_option_is(const Request *request, const char *name, const char *value);
 
-/* The forced stage, or else the one that holds unless the source has a #pragma shader_stage. */
-shaderc_shader_kind glsl_shader_kind(const Request *request);
+/* The forced stage, or else the one that holds unless a #pragma shader_stage names another. */
+shaderc_shader_kind glsl_shader_kind(const Request *request, bool may_have_pragma);
 
 /* The environment that shaderc would give its optimizer. */
 spv_target_env glsl_optimizer_environment(const Request *request);

@@ -97,6 +97,8 @@ def dxc_library_arguments(job: Job) -> list[str]:
 GLSLC = Tool("glslc", pool="pool-shaderc", debug_flags=("-g",))
 DXC = Tool("dxc", output_flag="-Fo", pool="pool-dxc", debug_flags=("-Zi", "-Qembed_debug"))
 VKD3D = Tool("vkd3d-compiler", converts_to=("spirv",))
+# Like the real program, this does not validate what vkd3d-shader wrote.
+VKD3D_UNCHECKED = Tool("vkd3d-compiler", converts_to=("spirv", "--skip-validation"))
 SPIRV_AS = Tool("spirv-as", converts_to=("spirv",))
 SPIRV_DIS = Tool("spirv-dis", converts_to=("spirv-asm",))
 

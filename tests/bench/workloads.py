@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tools import DXC, GLSLC, SPIRV_AS, SPIRV_DIS, SPIRV_READERS, VKD3D, Job, Tool
+from tools import DXC, GLSLC, SPIRV_AS, SPIRV_DIS, SPIRV_READERS, VKD3D, VKD3D_UNCHECKED, Job, Tool
 
 REPETITIONS = 20
 PERMUTATIONS_PER_SOURCE = 20  # from here on, a list counts as a permutation build
@@ -54,6 +54,8 @@ def variants(plain: Workload) -> Iterator[Workload]:
         # DXC records every define in debug information, which leaves nothing to share.
         yield Workload(f"{plain.name}-debug", plain.tool, jobs, plain.tool is GLSLC,
                        ("pool", "batch:cold", "batch:warm"))
+    if plain.tool is VKD3D:
+        yield Workload(f"{plain.name}-unchecked", VKD3D_UNCHECKED, plain.jobs)
     if plain.name in SMALL_SHADER_LISTS:
         jobs = [replace(job, number=i) for i, job in enumerate(plain.jobs * REPETITIONS)]
         yield Workload(f"{plain.name}-x{REPETITIONS}", plain.tool, jobs, may_sample=False,

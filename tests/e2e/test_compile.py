@@ -43,6 +43,25 @@ def test_every_stage_gives_the_bytes_of_glslc_by_extension_and_by_flag(site):
     assert site.produce_all(commands, status=0, env={"SHADERCD_NO_CACHE": 1})[1] == expected
 
 
+@pytest.mark.parametrize("text, flags", [
+    ("#pragma shader_stage(vertex)", []),
+    ("#pra\\\ngma shader_stage(vertex)", []),
+    ('#include "stage.glsl"', []),
+    ("#ifdef GL_VERTEX_SHADER\n#error seen by the search\n#endif", []),
+    ("#define J(a, b) a##b\n#if J(G, L_VERTEX_SHADER)\n#error\n#endif", []),
+    ("#if STAGE\n#error\n#endif", ["-DSTAGE=GL_VERTEX_SHADER"]),
+    ("int a = undeclared;\n#error the only one", []),
+    ("#define __RESERVED 1", ["-Werror"]),
+    ("#define __RESERVED 1", ["-g"]),
+])
+def test_the_search_for_a_stage_is_skipped_only_where_it_changes_nothing(site, text, flags):
+    site.write("stage.glsl", "#pragma shader_stage(vertex)\n")
+    site.write("a.frag", f"#version 450\n{text}\nvoid main() {{}}\n")
+    ours, real = (site.run(*program, "a.frag", *flags, "-o", "-", status=None)
+                  for program in ([site.program, "glslc"], ["glslc"]))
+    assert (ours.returncode, ours.stdout, ours.err) == (real.returncode, real.stdout, real.err)
+
+
 def test_every_target_environment_gives_the_bytes_of_glslc(site):
     site.write("a.frag", FRAGMENT % "gl_FragCoord.x")
     for name in "vulkan vulkan1.0 vulkan1.1 vulkan1.2 vulkan1.3 opengl opengl4.5".split():
