@@ -11,7 +11,7 @@ from corpus import MEMORY
 
 def environment(package):
     """The folder that holds the package's bin/ and lib/. Skips the test without micromamba."""
-    prefix = MEMORY / "conda" / package
+    prefix = MEMORY / "conda" / package.replace("=", "-")
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with open(prefix.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+import conda
 from harness import FRAGMENT, ROOT, wait_until
 
 
@@ -91,11 +92,13 @@ def without_a_registry(site, program):
     return options
 
 
-@pytest.mark.skipif(not shutil.which("bazel"), reason="bazel is not installed")
 def test_bazel_follows_edits_through_the_worker(site):
+    prefix = conda.environment("bazel=9")
+    site.env["PATH"] += f":{prefix}/bin"
+    site.env["JAVA_HOME"] = str(prefix / "lib/jvm")
     site.dir = site.dir.rename(site.dir.with_name("project"))
-    bazel = ["bazel", "--batch", f"--output_base={site.home}/bazel", "build", "//:sky_shaders",
-             *without_a_registry(site, shutil.which("bazel"))]
+    bazel = [prefix / "bin/bazel", "--batch", f"--output_base={site.home}/bazel", "build", "//:sky_shaders",
+             *without_a_registry(site, prefix / "bin/bazel")]
     follow_edits(site, [*bazel, "--strategy=Shader=worker"], "bazel-bin/sky_shaders/shaders",
                  "BUILD.bazel")
 
