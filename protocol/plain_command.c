@@ -149,7 +149,7 @@ static void add_dxc_words(const Request *request, StringList *words)
         string_list_add(words, "-spirv");
 }
 
-static void append_quoted(Buffer *line, const char *word)
+void shell_append_word(Buffer *line, const char *word)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
@@ -175,7 +175,7 @@ char *plain_command(const Request *request)
     string_list_add(&words, request->path);
     for (size_t i = 0; i < words.count; i++) {
         buffer_append_string(&line, i ? " " : "");
-        append_quoted(&line, words.items[i]);
+        shell_append_word(&line, words.items[i]);
     }
     string_list_free(&words);
     return buffer_take_string(&line);

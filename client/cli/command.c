@@ -5,6 +5,7 @@
 
 #include "client/cli/bundle_store.h"
 #include "protocol/bundle.h"
+#include "protocol/plain_command.h"
 #include "support/file.h"
 
 void command_add_request(Command *command, scd_request *request)
@@ -45,16 +46,27 @@ bool report_error(Report *report, int exit_code, const char *format, ...)
     return false;
 }
 
+bool report_bundle(Report *report, const char *lead, const scd_result *result)
+{
+    char *path = bundle_save(output_bytes(result, OUTPUT_REPLAY));
+
+    if (!path)
+        return false;
+    buffer_printf(&report->err, "%sreplay with: shaderc-cli replay ", lead);
+    shell_append_word(&report->err, path);
+    free(path);
+    return true;
+}
+
 bool report_result(Report *report, const scd_result *result)
 {
     const char *source = scd_result_read_path(result, 0);
 
     buffer_append_string(&report->err, scd_result_diagnostics(result));
     if (scd_result_message(result)[0]) {
-        char *bundle = bundle_save(output_bytes(result, OUTPUT_REPLAY));
-        buffer_printf(&report->err, "%s%s%s\n", scd_result_message(result),
-                      bundle ? "; replay with: shaderc-cli replay " : "", bundle ? bundle : "");
-        free(bundle);
+        buffer_append_string(&report->err, scd_result_message(result));
+        report_bundle(report, "; ", result);
+        buffer_append_string(&report->err, "\n");
     }
     if (scd_result_explanation(result)[0] && source)
         buffer_printf(&report->err, "%s: note: %s\n", source, scd_result_explanation(result));

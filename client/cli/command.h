@@ -49,6 +49,8 @@ PRINTF_LIKE(3, 4) bool report_error(Report *report, int exit_code, const char *f
 /* Adds the result's diagnostics, message and explanation, and raises the exit code to suit its
  * status. Returns whether the job succeeded. */
 bool report_result(Report *report, const scd_result *result);
+/* Saves the result's replay bundle, if it has one, and after `lead` says how to run it. */
+bool report_bundle(Report *report, const char *lead, const scd_result *result);
 
 /* Replaces a file whole, or appends to the report's standard output for "-". A failure is reported
  * with its cause. */

@@ -97,8 +97,8 @@ def test_bazel_follows_edits_through_the_worker(site):
     site.env["PATH"] += f":{prefix}/bin"
     site.env["JAVA_HOME"] = str(prefix / "lib/jvm")
     site.dir = site.dir.rename(site.dir.with_name("project"))
-    bazel = [prefix / "bin/bazel", "--batch", f"--output_base={site.home}/bazel", "build", "//:sky_shaders",
-             *without_a_registry(site, prefix / "bin/bazel")]
+    bazel = [prefix / "bin/bazel", "--batch", f"--output_base={site.home}/bazel", "build",
+             "//:sky_shaders", *without_a_registry(site, prefix / "bin/bazel")]
     follow_edits(site, [*bazel, "--strategy=Shader=worker"], "bazel-bin/sky_shaders/shaders",
                  "BUILD.bazel")
 

@@ -21,6 +21,7 @@ SOURCE = """#version 450
 def bundle(site):
     """Of a job that overflows a small stack. Its files are gone."""
     site.configure("limits:\n  job_stack_mib: 1\n")
+    site.cache = site.env["SHADERCD_CACHE_DIR"] = site.home / "Ann's cache"
     site.write("shaders/a.frag", SOURCE)
     site.write("common/deep's.glsl", DEEP.replace("M17)", "LEVEL)").removeprefix("#version 450"))
     errors = site.refuse(3, "compile", "a.frag", "-DLEVEL=M14", "-DNOTE=$(touch x) y",
@@ -57,6 +58,16 @@ def test_a_bundle_runs_without_a_daemon_under_a_debugger(site, bundle):
     done = site.run("sh", "-c", 'ulimit -s 1024; exec "$@"', "sh", CLI, "replay", bundle,
                     "--debugger", debugger)
     assert "SIGSEGV" in done.out and "glslang::" in done.out and not site.socket.exists()
+
+
+def test_a_build_leaves_bundles_for_its_first_few_crashes(site):
+    site.configure("limits:\n  job_stack_mib: 1\n")
+    site.write("a.frag", DEEP)
+    site.write("shaders.yaml", "shaders: [{source: a.frag, matrix: {A: [1, 2, 3], B: [1, 2]}}]")
+    errors = site.cli("build", status=3).err
+    commands = re.findall(r"replay with: shaderc-cli (.*)", errors)
+    assert len(commands) == 4 and errors.count("compiler crashed") == 1
+    assert "compiler crashed" in site.cli(*shlex.split(commands[0]), status=3).err
 
 
 def test_a_damaged_bundle_is_refused(site, bundle):

@@ -7,11 +7,16 @@
 #include "client/cli/runner.h"
 #include "support/clock.h"
 
+/* One fault can hit every permutation. */
+enum {
+    MOST_BUNDLES = 4
+};
+
 typedef struct {
     scd_client *client;
     const Plan *plan;
     uint32_t *order, *times;
-    size_t count, started;
+    size_t count, started, bundles;
     uint64_t began;
     Outputs *outputs;
     Problems problems;
@@ -70,6 +75,19 @@ static bool start_job(void *context, Command *command)
     return true;
 }
 
+static void offer_replay(Round *round, size_t job, const scd_result *result, Report *report)
+{
+    Buffer lead = {0};
+
+    plan_append_label(round->plan, job, &lead);
+    buffer_append_string(&lead, ": note: ");
+    if (report_bundle(report, buffer_string(&lead), result)) {
+        buffer_append_string(&report->err, "\n");
+        round->bundles++;
+    }
+    buffer_free(&lead);
+}
+
 static void end_job(void *context, Command *command, scd_result *const *results)
 {
     Round *round = context;
@@ -82,6 +100,8 @@ static void end_job(void *context, Command *command, scd_result *const *results)
     journal_add(&round->journal, round->plan, task->job, &ending);
     problems_add(&round->problems, task->job, buffer_bytes(&report->err));
     buffer_free(&report->err);
+    if (result && report->exit_code == EXIT_CRASH_OR_LIMIT && round->bundles < MOST_BUNDLES)
+        offer_replay(round, task->job, result, report);
     if (result && scd_result_explanation(result)[0]) {
         plan_append_label(round->plan, task->job, &report->err);
         buffer_printf(&report->err, ": note: %s\n", scd_result_explanation(result));
