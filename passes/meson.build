@@ -65,6 +65,7 @@ passes_code = static_library(
   'dxc/warm.c',
   'glsl/glsl_spirv.c',
   'glsl/includes.c',
+  'glsl/optimize.c',
   'glsl/options.c',
   'glsl/toolchain.c',
   'library_log_linux.c',

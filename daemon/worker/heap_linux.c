@@ -133,8 +133,17 @@ static __attribute__((noinline)) void *refill(unsigned class)
 {
     size_t size = size_of(class);
     size_t run = round_up(size > 8 * KIB ? size : size > LINEAR_LIMIT ? 4 * size : PAGE, PAGE);
+    /* glslang frees its pools in blocks of two pages, which spare the optimizer fresh ones. */
+    Block **pools = &heap.free_blocks[class_of(2 * PAGE)];
+    uintptr_t start = run == PAGE ? (uintptr_t)*pools : 0;
+
+    if (start) {
+        *pools = (*pools)->next;
+        run = 2 * PAGE;
+    } else {
+        start = take_pages(run, PAGE);
+    }
     size_t count = run / size;
-    uintptr_t start = take_pages(run, PAGE);
     size_t step = heap.scrambled ? size : -size;
     uintptr_t place = heap.scrambled ? start : start + (count - 1) * size;
 

@@ -9,9 +9,9 @@ void image_identify(Buffer *identity);
 /* How many files are loaded: the program, then each library. */
 size_t image_object_count(void);
 
-/* Moves the worker's code, and the libraries from that index on, to anonymous memory, in huge pages
- * where they fit. A child then inherits the mappings instead of faulting each file page in again,
- * and a compiler that is overwritten on disk cannot change under us. Where the system forbids it,
+/* Moves the worker's code, and the libraries from that index on, off their files, into huge pages
+ * where they fit. A child then inherits those instead of faulting each page in again, and a
+ * compiler that is overwritten on disk cannot change under us. Where the system forbids it,
  * nothing changes. */
 void image_pin(size_t first_loaded_late);
 

@@ -90,7 +90,7 @@ static char *round_up(char *place, uintptr_t unit)
 }
 
 /* Moves the range, and makes it reach as far as `padded_end`, where nothing may be mapped. */
-static void pin_range(Range range, char *padded_end, int protection)
+static void pin_range(Range range, char *padded_end)
 {
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
     char *start = round_down(range.start, page);
@@ -102,13 +102,30 @@ static void pin_range(Range range, char *padded_end, int protection)
         return;
     /* Huge pages survive the move only if both places lie alike within one. */
     char *copy = space + ((uintptr_t)start - (uintptr_t)space) % HUGE_PAGE;
-    if (!(protection & PROT_WRITE))
-        madvise(copy, size, MADV_HUGEPAGE);
+    madvise(copy, size, MADV_HUGEPAGE);
     memcpy(copy, start, (size_t)(round_up(range.end, page) - start));
     __builtin___clear_cache(copy, copy + size);
-    if (mprotect(copy, size, protection) == 0)
+    if (mprotect(copy, size, PROT_READ | PROT_EXEC) == 0)
         mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start);
     munmap(space, size + HUGE_PAGE);
+}
+
+/* Fork copies the entries of anonymous pages one by one, but leaves a file's to be faulted in. So
+ * what cannot lie in huge pages moves to a file in memory. */
+static void detach_range(Range range, int protection)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    char *start = round_down(range.start, page);
+    size_t size = (size_t)(round_up(range.end, page) - start);
+    int copy = memfd_create("library", MFD_CLOEXEC);
+    void *place = copy >= 0 && !file_write_descriptor(copy, (Bytes){start, size})
+                      ? mmap(NULL, size, protection, MAP_PRIVATE, copy, 0)
+                      : MAP_FAILED;
+
+    if (place != MAP_FAILED)
+        mremap(place, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start);
+    if (copy >= 0)
+        close(copy);
 }
 
 /* Neighbouring code and constants move as one, so that few small pages are left at the edges. */
@@ -125,8 +142,11 @@ static void pin_constants(const struct dl_phdr_info *object, bool is_program)
         if (run.start &&
             ((each->p_flags & PF_W) || round_down(next.start, page) > round_up(run.end, page))) {
             bool has_room = is_program && round_up(run.end, HUGE_PAGE) <= next.start;
-            pin_range(run, has_room ? round_up(run.end, HUGE_PAGE) : run.end,
-                      PROT_READ | PROT_EXEC);
+            char *end = has_room ? round_up(run.end, HUGE_PAGE) : run.end;
+            if (round_up(run.start, HUGE_PAGE) < round_down(end, HUGE_PAGE))
+                pin_range(run, end);
+            else
+                detach_range(run, PROT_READ | PROT_EXEC);
             run = (Range){0};
         }
         if (!(each->p_flags & PF_W))
@@ -144,7 +164,7 @@ static void pin_variables(const struct dl_phdr_info *object)
         Range range = range_of(object, each);
         char *start = round_down(range.start, page);
         if (each->p_type == PT_LOAD && (each->p_flags & PF_W))
-            pin_range(range, range.end, PROT_READ | PROT_WRITE);
+            detach_range(range, PROT_READ | PROT_WRITE);
         if (each->p_type == PT_GNU_RELRO)
             mprotect(start, (size_t)(round_down(range.end, page) - start), PROT_READ);
     }
@@ -154,14 +174,13 @@ typedef struct {
     size_t index, first_loaded_late;
 } Walk;
 
-/* Each small page adds to every fork, so libraries that most jobs never enter stay as they are. */
+/* The system's libraries stay as they are: they are small, and are replaced, never overwritten. */
 static int pin_object(struct dl_phdr_info *object, size_t info_size, void *data)
 {
     Walk *walk = data;
     size_t index = walk->index++;
 
-    if (index == 0 || index >= walk->first_loaded_late ||
-        string_starts_with(path_base_name(object->dlpi_name), "libc.so"))
+    if (index == 0 || index >= walk->first_loaded_late)
         pin_constants(object, index == 0);
     if (index >= walk->first_loaded_late)
         pin_variables(object);

@@ -105,6 +105,9 @@ int sandbox_confine_job(void)
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(value), (uint8_t)(skip_if_so), skip_if_not)
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
     const struct sock_filter head[] = {
+        /* This stops the kernel from working out each call's verdict ahead, which takes longer than
+         * all the calls of a job. */
+        LOAD(args[0]),
         LOAD(arch),
         IF_EQUAL(NATIVE_ARCHITECTURE, 1, 0),
         RETURN(SECCOMP_RET_KILL_PROCESS),

@@ -4,14 +4,9 @@
 #include <string.h>
 
 #include "passes/glsl/includes.h"
+#include "passes/glsl/optimize.h"
 #include "passes/glsl/options.h"
-#include "passes/spirv/optimizer.h"
 #include "support/file.h"
-
-/* Below this, optimizing costs less than a second job would. */
-enum {
-    SMALLEST_MODULE_TO_PAUSE = 16 * 1024
-};
 
 static shaderc_optimization_level optimization_level(const Request *request)
 {
@@ -127,40 +122,6 @@ static bool take_answer(const Shaderc *shaderc, shaderc_compilation_result_t ans
     return result->status == STATUS_OK;
 }
 
-static bool optimize(const PassContext *context, Bytes module, Result *result)
-{
-    const Request *request = context->request;
-    StringList flags = {0};
-    Buffer optimized = {0}, messages = {0};
-
-    if (!request_flag(request, "debug"))
-        string_list_add(&flags, "--strip-debug");
-    string_list_add(&flags,
-                    optimization_level(request) == shaderc_optimization_level_size ? "-Os" : "-O");
-
-    OptimizerSettings settings = {glsl_optimizer_environment(request), &flags, true, NULL};
-    if (optimizer_run(&settings, module, &optimized, &messages) == OPTIMIZER_DONE) {
-        result_set_output(result, OUTPUT_OBJECT, buffer_bytes(&optimized));
-    } else {
-        result->status = STATUS_COMPILE_ERROR;
-        buffer_printf(&result->diagnostics,
-                      "shaderc: internal error: compilation succeeded but failed to optimize: %s\n",
-                      buffer_string(&messages));
-    }
-    string_list_free(&flags);
-    buffer_free(&optimized);
-    buffer_free(&messages);
-    return result->status == STATUS_OK;
-}
-
-static bool finish_optimizing(const PassContext *context, Result *result)
-{
-    Bytes module = buffer_bytes(&result_output(result, OUTPUT_OBJECT)->data);
-
-    result->paused = module.size >= SMALLEST_MODULE_TO_PAUSE;
-    return result->paused || optimize(context, module, result);
-}
-
 static bool compile(const PassContext *context, Bytes source, Result *result)
 {
     const Request *request = context->request;
@@ -175,8 +136,7 @@ static bool compile(const PassContext *context, Bytes source, Result *result)
 
     /* Only the shaderc that is linked in shares its optimizer with us. */
     shaderc_optimization_level level = optimization_level(request);
-    bool optimize_apart = context->may_pause && level && !shaderc->path && reads_glsl(request) &&
-                          emits_spirv(request);
+    bool optimize_apart = level && !shaderc->path && reads_glsl(request) && emits_spirv(request);
     shaderc_compile_options_t options = shaderc->compile_options_initialize();
     Includes includes = {.context = context};
     bool ok = glsl_options_apply(shaderc, request, options, result);
@@ -190,7 +150,7 @@ static bool compile(const PassContext *context, Bytes source, Result *result)
                         request, result);
     }
     shaderc->compile_options_release(options);
-    return ok && (!optimize_apart || finish_optimizing(context, result));
+    return ok && (!optimize_apart || glsl_optimize_or_pause(context, result));
 }
 
 static void warm(const Request *dialect)
@@ -228,5 +188,5 @@ const Pass pass_glsl_spirv = {
     .version = shaderc_toolchain_version,
     .warm = warm,
     .run = compile,
-    .resume = optimize,
+    .resume = glsl_optimize,
 };

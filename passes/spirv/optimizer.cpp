@@ -17,20 +17,10 @@ OptimizerOutcome optimizer_run(const OptimizerSettings *settings, Bytes module, 
         if (!optimizer.RegisterPassFromFlag(settings->flags->items[i]))
             return OPTIMIZER_BAD_FLAG;
 
-    spvtools::OptimizerOptions defaults;
-    spv_optimizer_options options = settings->options ? settings->options : defaults;
-    if (settings->relax_like_shaderc) {
-        spvtools::ValidatorOptions rules;
-        rules.SetSkipBlockLayout(true);
-        rules.SetRelaxLogicalPointer(true);
-        rules.SetBeforeHlslLegalization(true);
-        spvOptimizerOptionsSetValidatorOptions(options, rules);
-    }
-
     std::vector<uint32_t> words(module.size / sizeof(uint32_t));
     if (!words.empty())
         std::memcpy(words.data(), module.data, words.size() * sizeof(uint32_t));
-    if (!optimizer.Run(words.data(), words.size(), &words, options))
+    if (!optimizer.Run(words.data(), words.size(), &words, settings->options))
         return OPTIMIZER_FAILED;
     buffer_append(optimized, words.data(), words.size() * sizeof(uint32_t));
     return OPTIMIZER_DONE;

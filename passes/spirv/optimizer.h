@@ -9,9 +9,7 @@ typedef struct {
     spv_target_env environment;
     /* Passes in order, spelt as for spirv-opt. glslc -O is "--strip-debug" (unless -g), "-O". */
     const StringList *flags;
-    /* Validates the input as loosely as shaderc does, in place of any rules in `options`. */
-    bool relax_like_shaderc;
-    spv_optimizer_options options; /* NULL for the defaults */
+    spv_optimizer_options options;
 } OptimizerSettings;
 
 typedef enum {

@@ -104,8 +104,13 @@ char *tools_find_flaw(const uint32_t *words, size_t count, spv_target_env enviro
     spv_diagnostic diagnostic = NULL;
     char *flaw = NULL;
 
-    if (spvValidateWithOptions(tools, rules, &binary, &diagnostic) != SPV_SUCCESS)
+    /* Naming every id is a fifth of the work, and only a message needs it. */
+    spvValidatorOptionsSetFriendlyNames(rules, false);
+    if (spvValidateWithOptions(tools, rules, &binary, NULL) != SPV_SUCCESS) {
+        spvValidatorOptionsSetFriendlyNames(rules, true);
+        spvValidateWithOptions(tools, rules, &binary, &diagnostic);
         flaw = string_copy(diagnostic ? diagnostic->error : "the validator gives no reason");
+    }
     spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(tools);
     return flaw;
