@@ -30,11 +30,9 @@ static bool check_source(const File *source, const Request *request, Result *res
         return false;
 
     Bytes text = content_bytes(source->content);
-    bool is_wide = bytes_start_with(text, "\xFF\xFE") || bytes_start_with(text, "\xFE\xFF");
-    if (format_is_binary(format) ||
-        (format == FORMAT_HLSL && (is_wide || dxc_request_takes_binary(request))))
+    if (format_is_binary(format) || (format == FORMAT_HLSL && dxc_request_takes_binary(request)))
         return true;
-    if (is_wide)
+    if (bytes_are_utf16(text))
         return result_fail(result, STATUS_COMPILE_ERROR, "the source is UTF-16; save it as UTF-8");
     /* A C caller may well count its string's terminator. */
     size_t examined = text.size > BYTES_EXAMINED ? BYTES_EXAMINED : text.size - (text.size > 0);

@@ -33,6 +33,11 @@ Bytes bytes_skip(Bytes bytes, size_t count)
     return count ? (Bytes){bytes.data + count, bytes.size - count} : bytes;
 }
 
+bool bytes_are_utf16(Bytes text)
+{
+    return bytes_start_with(text, "\xFF\xFE") || bytes_start_with(text, "\xFE\xFF");
+}
+
 Bytes bytes_without_bom(Bytes text)
 {
     return bytes_start_with(text, "\xEF\xBB\xBF") ? bytes_skip(text, 3) : text;

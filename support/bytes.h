@@ -24,6 +24,8 @@ bool bytes_start_with(Bytes bytes, const char *prefix);
 bool bytes_contain(Bytes bytes, const char *text);
 Bytes bytes_skip(Bytes bytes, size_t count);
 Bytes bytes_without_bom(Bytes text);
+/* By its byte order mark. */
+bool bytes_are_utf16(Bytes text);
 NEVER_NULL char *bytes_to_string(Bytes bytes);
 
 /* Reads a little-endian word; false when it does not lie wholly inside. */

@@ -38,6 +38,12 @@ static Com *load_client_file(const DxcJob *job, const wchar_t *wide_path)
     Bytes contents;
     bool found = path && dxc_files_read(job, path, &contents);
 
+    /* On Linux, DXC reads such text as far as its first NUL, and says nothing. */
+    if (found && bytes_are_utf16(contents) && !job->line.last[DXC_SET_PRIVATE]) {
+        result_fail(job->result, STATUS_COMPILE_ERROR, "'%s' is UTF-16; save it as UTF-8", path);
+        result_limit_sharing(job->result, SHARING_SAME_REQUEST);
+        job->context->abandon(job->context->host, job->result);
+    }
     free(path);
     return found ? com_blob_new(contents) : NULL;
 }

@@ -107,6 +107,21 @@ def test_an_edit_of_equal_size_and_time_is_seen_on_one_connection(site, monkeypa
             assert (result.outputs["object"], result.reused) == (site.glslc("a.frag"), reused)
 
 
+def test_permutations_that_reach_one_module_share_its_optimizing(site):
+    def new_entries(unused_value):
+        before = json.loads(site.cli("cache", "stats", "--json").out)["entries"]
+        words = ["a.frag", "-O", f"-DUNUSED={unused_value}"]
+        assert site.compile(*words) == site.glslc(*words)
+        return json.loads(site.cli("cache", "stats", "--json").out)["entries"] - before
+
+    functions = "int uncalled() { return UNUSED; }\nfloat f(float x) { return sin(x); }\nvoid"
+    site.write("a.frag", FRAGMENT.replace("void", functions) % (
+        "f(" * 40 + "gl_FragCoord.x" + ")" * 40))
+    # The result, the optimizer's, and two records for --explain; then a result and one record.
+    assert [new_entries(1), new_entries(2)] == [4, 2]
+    assert site.jobs()["compiled"] == 2
+
+
 def test_explain_names_what_changed(site):
     site.write("b.frag", INCLUDER % "u.glsl")
     site.write("far/u.glsl", "#define TINT V\n")

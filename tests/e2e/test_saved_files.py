@@ -45,16 +45,20 @@ def test_a_shadermake_config_gives_the_clean_files_jobs(site, saved):
     assert [line.split(" -> ")[1] for line in jobs.splitlines()] == ["out/a_x.dxil", "out/a_y.dxil"]
 
 
-def test_hlsl_gives_the_clean_files_bytes_in_utf_16_too(site, dxc):
+def test_hlsl_gives_the_clean_files_bytes_and_utf_16_is_refused_by_name(site, dxc):
     texts = {"a.hlsl": '// Café\n#include "scale.hlsli"\n' + PIXEL % "SCALE",
              "scale.hlsli": "// Lumière\n#define SCALE 2\n"}
     for name, text in texts.items():
         site.write(name, text)
     site.run(dxc, "-T", "ps_6_0", "a.hlsl", "-Fo", "real")
-    for saved in [*SAVED.values(), lambda text: text.encode("utf-16")]:
+    for saved in SAVED.values():
         for name, text in texts.items():
             site.write(name, saved(text))
         assert site.compile("a.hlsl", "--profile=ps_6_0", "--target=dxil") == site.read("real")
+    for name in reversed(texts):
+        site.write(name, texts[name].encode("utf-16"))
+        errors = site.refuse(1, "compile", "a.hlsl", "--profile=ps_6_0", "--target=dxil")
+        assert name in errors and "is UTF-16; save it as UTF-8" in errors
 
 
 def test_an_extension_in_capitals_tells_the_stage_except_to_the_drop_in(site):
