@@ -15,5 +15,8 @@ size_t image_object_count(void);
  * nothing changes. */
 void image_pin(size_t first_loaded_late);
 
+/* Children get no copy of DXC, which is loaded last, nor of what it brought in. */
+void image_withhold_dxc(void);
+
 /* Starts this program again without address randomization, if it can and has not yet. */
 void image_fix_addresses(char **arguments);

@@ -193,6 +193,28 @@ void image_pin(size_t first_loaded_late)
         dl_iterate_phdr(pin_object, &(Walk){0, first_loaded_late});
 }
 
+static int withhold_from_dxc_on(struct dl_phdr_info *object, size_t info_size, void *data)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    bool *has_reached_dxc = data;
+
+    *has_reached_dxc |= string_starts_with(path_base_name(object->dlpi_name), "libdx");
+    for (const ElfW(Phdr) *each = object->dlpi_phdr;
+         *has_reached_dxc && each < object->dlpi_phdr + object->dlpi_phnum; each++) {
+        Range range = range_of(object, each);
+        char *start = round_down(range.start, page);
+        if (each->p_type == PT_LOAD)
+            madvise(start, (size_t)(round_up(range.end, page) - start), MADV_DONTFORK);
+    }
+    return 0;
+}
+
+void image_withhold_dxc(void)
+{
+    if (PIN_IMAGE)
+        dl_iterate_phdr(withhold_from_dxc_on, &(bool){false});
+}
+
 void image_fix_addresses(char **arguments)
 {
     int current = personality(0xFFFFFFFF);

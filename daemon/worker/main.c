@@ -119,6 +119,8 @@ static void start_template(const Settings *settings)
     if (!receive_packet(&packet, &frame) || request_from_json(frame.header, &dialect))
         _exit(1);
     chain_warm(&dialect);
+    if ((dialect.from == FORMAT_GLSL || dialect.from == FORMAT_SPIRV) && dialect.to != FORMAT_DXIL)
+        image_withhold_dxc();
     request_free(&dialect);
     frame_free(&frame);
     buffer_free(&packet);
