@@ -276,7 +276,7 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
 
 /* C++'s new and delete, by their mangled names, to spare the compilers a call on each. */
 #define CXX_NEW(name)                                                                              \
-    EXPORTED void *(name)(size_t size)                                                             \
+    EXPORTED __typeof__(void *(size_t))(name)                                                      \
         __attribute__((alias("malloc"), malloc, nothrow, leaf, alloc_size(1)))
 #define CXX_DELETE(name)                                                                           \
     EXPORTED void(name)(void *block) __attribute__((alias("free"), nothrow, leaf))
