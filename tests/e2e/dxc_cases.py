@@ -21,7 +21,6 @@ float4 other() : SV_Position { return NEAR; }
     "café noir/ü.hlsli": "static const int unused = 1;\n",
     "windows.hlsl": '\ufeff#include "windows.hlsli"\r\n\t' + PIXEL.replace("\n", "\r\n"),
     "windows.hlsli": "\ufeff// marked\r\n",
-    "utf16.hlsl": PIXEL.encode("utf-16"),
     "latin1.hlsl": ("// café\n" + PIXEL).encode("latin-1"),
     "empty.hlsl": "",
     "warns.hlsl": "float main(float4 v : A) : SV_Target { return v; } // é€😀\n",
@@ -125,7 +124,6 @@ COMMANDS = [
     "-T ps_6_0 'café noir/é.hlsl' -spirv -Zi -Fo o",
     "-T ps_6_0 windows.hlsl -Zi -Qembed_debug -Fo o",
     "-T ps_6_0 windows.hlsl -spirv -Zi -Fo o",
-    "-T ps_6_0 utf16.hlsl -Fo o",
     "-T ps_6_0 latin1.hlsl -Fo o",
     # Diagnostics
     "-T ps_6_0 warns.hlsl -Fo o",

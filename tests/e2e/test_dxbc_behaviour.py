@@ -21,7 +21,13 @@ BUFFERS = "cs_5_0; dcl_global_flags(1); dcl_uav_raw u0; dcl_temps 8; dcl_input v
 AGREEING = (differential.IDENTICAL, differential.CLOSE)
 
 # Where the two runs differ, and what the Direct3D 11.3 functional specification says to it.
-SETTLED = {}
+SETTLED = {
+    **dict.fromkeys(["cs2", "cs4", "cs5"], "threads race on one word, so either result is right"),
+    "if5": "an output that is never written is undefined",
+    **dict.fromkeys(["indexableinput1", "indexableinput2"],
+                    "an input's relative index counts, and vkd3d ignores it"),
+    "cs_gdr_occlude_props": "ftou clamps a negative number to 0, and vkd3d leaves it undefined",
+}
 
 
 @pytest.fixture

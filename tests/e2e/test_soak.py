@@ -11,7 +11,7 @@ import pytest
 from harness import (DXC, FRAGMENT, FULL_ROUNDS, INCLUDER, PIXEL, SANITIZED, children, descendants,
                      processes_of, signal_all, wait_until)
 
-ROUNDS, BATCH_JOBS = (220, 2500) if FULL_ROUNDS else (10, 150)
+ROUNDS, BATCH_JOBS = (232, 2500) if FULL_ROUNDS else (10, 150)
 MEBIBYTE = 1 << 20
 
 
