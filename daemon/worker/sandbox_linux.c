@@ -146,8 +146,9 @@ static void on_fault(int signal_number, siginfo_t *fault, void *context)
 
     (void)signal_number;
     (void)context;
+    /* Before a call of _exit from this stack, ASan would read /proc, which the sandbox forbids. */
     if ((uintptr_t)fault->si_addr - (stack_end - slack) < 2 * slack)
-        _exit(JOB_EXIT_OUT_OF_STACK);
+        syscall(SYS_exit_group, JOB_EXIT_OUT_OF_STACK);
     /* The handler has been reset, so this ends the process in the usual way. */
     raise(SIGSEGV);
 }
