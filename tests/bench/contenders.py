@@ -34,7 +34,10 @@ def pool_mimalloc(rig: Rig, tool: Tool, jobs: list[Job]) -> Invocation:
     library = ctypes.util.find_library("mimalloc")
     if not library:
         raise Unsupported("mimalloc is not installed")
-    return Invocation(pool(rig, tool, jobs).command, {"LD_PRELOAD": library})
+    command = pool(rig, tool, jobs).command
+    if b"libasan" in Path(command[0]).read_bytes():
+        raise Unsupported("mimalloc cannot replace ASan's allocator")
+    return Invocation(command, {"LD_PRELOAD": library})
 
 
 def batch(rig: Rig, tool: Tool, jobs: list[Job]) -> Invocation:
