@@ -43,11 +43,13 @@ int socket_listen(const char *path, mode_t mode)
     struct sockaddr_un address;
     int descriptor = open_socket(path, &address);
 
-    /* Nobody can connect before listen, so the mode is in place in time. A tenant who can write
-     * to the directory must not be able to point the change of mode elsewhere. */
-    if (descriptor >= 0 && (bind(descriptor, (struct sockaddr *)&address, sizeof address) < 0 ||
-                            fchmodat(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW) < 0 ||
-                            listen(descriptor, SOMAXCONN) < 0))
+    if (descriptor < 0)
+        return descriptor;
+    /* A chmod after bind would be late: a client that is waiting would be denied in between. */
+    mode_t mask = umask(~mode & 0777);
+    int bound = bind(descriptor, (struct sockaddr *)&address, sizeof address);
+    umask(mask);
+    if (bound < 0 || listen(descriptor, SOMAXCONN) < 0)
         return close_with_error(descriptor);
     return descriptor;
 }

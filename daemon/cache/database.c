@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
@@ -126,6 +127,8 @@ static bool open_file(Database *database)
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 
     directory_make(database->directory, 0700);
+    /* SQLite would go by the umask, which the loop's thread widens to make a shared socket. */
+    mknod(database->path, S_IFREG | 0600, 0);
     bool ok =
         succeeded(database, sqlite3_open_v2(database->path, &database->sqlite, flags, NULL)) &&
         succeeded(database, sqlite3_busy_timeout(database->sqlite, BUSY_MILLISECONDS)) &&

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from harness import FRAGMENT, INCLUDER, finish, needs_root, wait_until
+from harness import DAEMON, FRAGMENT, INCLUDER, finish, needs_root, wait_until
 from shared_host import KINDS, Host
 from wire import Wire
 
@@ -70,6 +70,18 @@ def test_a_socket_directory_outlives_a_restart_and_clients_wait_for_it(host, end
     host.serve()
     finish(client)
     assert os.stat(folder).st_ino == inode and host.admin.jobs()["compiled"] == 1
+
+
+def test_a_socket_admits_other_users_from_the_moment_that_it_exists(host):
+    host.configure()
+    path = host.socket_of("east")
+    for _ in range(10):
+        daemon = host.admin.start(DAEMON)
+        while not os.path.exists(path):
+            assert daemon.poll() is None
+        assert stat.S_IMODE(os.stat(path).st_mode) == 0o666
+        host.admin.stop()
+        assert daemon.wait() == 0
 
 
 def test_a_tenant_neither_gets_nor_learns_of_anothers_results(host):
