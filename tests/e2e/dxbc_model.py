@@ -13,7 +13,7 @@ from dxbc_assembler import WORD, bits
 NAN, INFINITY = math.nan, math.inf
 INTEGERS = [0, 1, 2, 7, 16, 31, 32, 33, 255, 0xFFFF, 0x12345678, 0x7FFFFFFF, 0x80000000,
             0x80000001, 0xFEDC00BA, WORD]
-FLOATS = [bits(each) for each in (NAN, INFINITY, -INFINITY, 0.0, 0.25, -0.5, 1.0, 1.5, -1.5, 2.5,
+FLOATS = [bits(each) for each in (NAN, INFINITY, -INFINITY, 0.0, 0.25, -0.5, 1.0, 1.5, -1.75, 2.5,
                                   2.0**31 - 128, 2.0**31, -2.0**31, -3e9, 2.0**32 - 256, 2.0**32)]
 
 
@@ -116,6 +116,7 @@ ON_FLOATS: dict[str, Callable[..., float]] = {
     "ne D, A, B": lambda a, b: -(a != b),
     "lt D, A, B": lambda a, b: -(a < b),
     "ge D, A, B": lambda a, b: -(a >= b),
+    "frc D, A": lambda a: a - math.floor(a) if math.isfinite(a) else NAN,
     "round_ne D, A": _rounded(round),
     "round_ni D, A": _rounded(math.floor),
     "round_pi D, A": _rounded(math.ceil),

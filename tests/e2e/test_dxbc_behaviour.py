@@ -85,14 +85,20 @@ def stored_in_dxil(site, dxc, text):
                      for lane, value in enumerate(values.split(", "))}
 
 
-def test_dxc_folds_corner_values_to_what_direct3d_defines(site, dxc):
+@pytest.mark.parametrize("place", ["literals", "registers"])
+def test_dxc_folds_corner_values_to_what_direct3d_defines(site, dxc, place):
+    """DXC's front end folds literals, and other code folds what has passed through a register."""
     text, checked = BUFFERS + "dcl_thread_group 1, 1, 1;", []
     for case in CASES:
         # Every first source and every second source, in 32 pairs.
         positions = [*range(0, 256, 17), *range(15, 255, 15)]
         for group in zip(*[iter(positions)] * 4):
             columns = zip(*(case.sources[at] for at in group))
-            text += spelt(case, [f"l({', '.join(map(str, each))})" for each in columns])
+            sources = [f"l({', '.join(map(str, each))})" for each in columns]
+            if place == "registers":
+                text += "".join(f"mov r{at}.xyzw, {each};" for at, each in enumerate(sources))
+                sources = [f"r{at}.xyzw" for at in range(4)]
+            text += spelt(case, sources)
             text += f"; store_raw u0.xyzw, l({4 * len(checked)}), r4.xyzw;"
             checked += [(case, at) for at in group]
     stored = stored_in_dxil(site, dxc, text + "ret")[1]
