@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 
 import pytest
@@ -51,6 +52,26 @@ def test_a_scope_is_one_snapshot_misses_included(site, client):
         site.write("late.glsl", "#define TINT 1\n")
         assert client.compile(Job("b.frag")).status == "compile-error"
     assert client.compile(Job("b.frag")).status == "ok"
+
+
+def test_a_job_that_cannot_be_sent_leaves_the_client_usable(site, client):
+    with pytest.raises(TypeError):
+        client.submit(Job("a.frag", defines=[object()]))
+    with pytest.raises(shadercd.DaemonError):
+        client.compile(Job("a.frag", defines=["V=\0"]))
+    client.submit(Job(site.dir / "a.frag", defines=["V=1"]))
+    assert [result.status for result in client.results()] == ["ok"]
+
+
+def test_a_frozen_daemon_is_given_up_on(site, client, monkeypatch):
+    pid = client.command("status")["pid"]
+    monkeypatch.setattr(shadercd, "SILENT_SECONDS", 0.2)
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        with pytest.raises(shadercd.DaemonError, match="silent"):
+            client.compile(Job("a.frag", defines=["V=1"]))
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def test_a_cancel_and_a_restart_leave_the_client_usable(site, client):

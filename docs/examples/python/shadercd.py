@@ -11,10 +11,12 @@ from __future__ import annotations
 
 import argparse
 import errno
+import io
 import itertools
 import json
 import os
 import pwd
+import select
 import socket
 import struct
 import subprocess
@@ -32,6 +34,7 @@ LARGEST_FILE = 64 << 20
 MOST_IN_FLIGHT = 1024
 MOST_RECONNECTS = 20
 BUSY_SECONDS = 600
+SILENT_SECONDS = 60
 MISSING = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG}
 
 
@@ -64,7 +67,8 @@ class Result:
 
 
 def encode(header: Header, blobs: Sequence[bytes] = ()) -> bytes:
-    text = json.dumps(header, ensure_ascii=False).encode(errors="surrogateescape")
+    spelt = json.dumps(header, ensure_ascii=False, default=os.fspath)
+    text = spelt.encode(errors="surrogateescape")
     sizes = [len(blob) for blob in blobs]
     return b"".join([PREFIX.pack(b"SCD1", len(text), len(sizes), sum(sizes)),
                      struct.pack(f"<{len(sizes)}I", *sizes), text, *blobs])
@@ -116,6 +120,25 @@ def connect(path: str | None) -> socket.socket:
     return peer
 
 
+class Incoming(io.RawIOBase):
+    """Reads a socket, and tells a long job from a frozen daemon by a ping."""
+
+    def __init__(self, peer: socket.socket) -> None:
+        self._peer = peer
+        self._poller = select.poll()
+        self._poller.register(peer, select.POLLIN)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._poller.poll(SILENT_SECONDS * 1000 / 2):
+            self._peer.sendall(encode({"type": "ping"}), socket.MSG_NOSIGNAL)
+            if not self._poller.poll(SILENT_SECONDS * 1000 / 2):
+                raise TimeoutError
+        return self._peer.recv_into(buffer)
+
+
 def read_file(path: str, job: Job | None) -> tuple[Header, list[bytes]]:
     """The fields and blobs that answer a `read`."""
     in_memory = {os.path.normpath(name): data for name, data in job.files.items()} if job else {}
@@ -154,7 +177,11 @@ class Client:
         self._link = None
 
     def compile(self, job: Job) -> Result:
-        return self.wait(self.submit(job))
+        job_id = self.submit(job)
+        try:
+            return self.wait(job_id)
+        finally:
+            self._results.pop(job_id, None)
 
     def submit(self, job: Job) -> int:
         """Sends a job without waiting for it, and returns the id that its result will carry."""
@@ -203,6 +230,7 @@ class Client:
         self._send({"type": "release", "scope": scope})
 
     def _call(self, job: Job | None, header: Header) -> int:
+        encode(header)  # so that a job which cannot be sent is never waited for
         while len(self._unanswered) >= MOST_IN_FLIGHT:
             self._step()
         self._open()
@@ -214,7 +242,8 @@ class Client:
     def _open(self) -> BinaryIO:
         if not self._link:
             peer = connect(self._path)
-            self._link = peer, peer.makefile("rb")
+            peer.settimeout(BUSY_SECONDS)
+            self._link = peer, io.BufferedReader(Incoming(peer))
             self._send({"type": "hello", "version": 1})
             for header, _ in self._unanswered.values():
                 self._send(header)
@@ -222,9 +251,20 @@ class Client:
 
     def _send(self, header: Header, blobs: Sequence[bytes] = ()) -> None:
         # A broken connection shows when reading, after whatever the daemon had still sent.
-        with suppress(ConnectionError):
-            if self._link:
-                self._link[0].sendall(encode(header, blobs), socket.MSG_NOSIGNAL)
+        try:
+            with suppress(ConnectionError):
+                if self._link:
+                    self._link[0].sendall(encode(header, blobs), socket.MSG_NOSIGNAL)
+        except TimeoutError:
+            raise self._give_up(f"the daemon read nothing for {BUSY_SECONDS} s") from None
+
+    def _give_up(self, cause: str) -> DaemonError:
+        """Fails the unanswered jobs, since resending them could fail in the same way."""
+        self.close()
+        for call_id in self._unanswered:
+            self._results[call_id] = Result(call_id, "unavailable", cause, "", {}, [], False)
+        self._unanswered.clear()
+        return DaemonError(cause)
 
     def _step(self) -> None:
         """Handles messages until a result has come."""
@@ -236,6 +276,8 @@ class Client:
                 self.close()
                 losses += 1
                 continue
+            except TimeoutError:
+                raise self._give_up(f"the daemon was silent for {SILENT_SECONDS} s") from None
             if header["type"] == "busy":
                 self.close()
                 if time.monotonic() > deadline:
@@ -247,8 +289,7 @@ class Client:
 
     def _handle(self, header: Header, blobs: list[bytes]) -> bool:
         if header["type"] == "error":
-            self.close()
-            raise DaemonError(header["message"])
+            raise self._give_up(header["message"])
         if header["type"] == "read":
             _, job = self._unanswered.get(header.get("id", 0), ({}, None))
             fields, contents = read_file(header["path"], job)
