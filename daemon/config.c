@@ -1,5 +1,6 @@
 #include "daemon/config.h"
 
+#include <arpa/inet.h>
 #include <grp.h>
 #include <pwd.h>
 #include <string.h>
@@ -51,6 +52,18 @@ static bool read_text(const Reader *reader, const ConfigKey *key, const YamlNode
                     key->kind == VALUE_TEXT ? "text" : "a path");
     string_replace(text, node->text);
     return true;
+}
+
+static bool read_address(const Reader *reader, const ConfigKey *key, const YamlNode *node,
+                         char **text)
+{
+    struct in6_addr address;
+
+    if (!node->text || (inet_pton(AF_INET, node->text, &address) != 1 &&
+                        inet_pton(AF_INET6, node->text, &address) != 1))
+        return FAIL(reader, node, "'%s' takes an IP address such as 127.0.0.1, not '%s'", key->name,
+                    shown(node));
+    return read_text(reader, key, node, text);
 }
 
 static bool read_path(const Reader *reader, const ConfigKey *key, const YamlNode *node, char **path)
@@ -139,6 +152,14 @@ static bool read_toolchain(const Reader *reader, const YamlNode *node)
     return true;
 }
 
+/* A container is given the directory of its tenant's socket, with all that lies below it. */
+static bool is_within_reach(const TenantConfig *tenant, const char *path)
+{
+    size_t size = (size_t)(path_base_name(tenant->socket) - tenant->socket);
+
+    return size ? strncmp(path, tenant->socket, size) == 0 : path[0] != '/';
+}
+
 static bool read_tenant(const Reader *reader, const YamlNode *node)
 {
     Config *config = reader->config;
@@ -154,9 +175,10 @@ static bool read_tenant(const Reader *reader, const YamlNode *node)
         return FAIL(reader, node->key, "tenant '%s' needs a 'socket', and 'users' or 'groups'",
                     tenant->name);
     for (const TenantConfig *other = config->tenants; other < tenant; other++)
-        if (strcmp(other->socket, tenant->socket) == 0)
-            return FAIL(reader, node->key, "tenants '%s' and '%s' have one socket", other->name,
-                        tenant->name);
+        if (is_within_reach(other, tenant->socket) || is_within_reach(tenant, other->socket))
+            return FAIL(reader, node->key,
+                        "tenants '%s' and '%s' need a directory each for their sockets",
+                        other->name, tenant->name);
     return true;
 }
 
@@ -185,6 +207,8 @@ static bool read_value(const Reader *reader, const ConfigKey *key, const YamlNod
                FAIL(reader, node, "'%s' takes true or false, not '%s'", key->name, shown(node));
     case VALUE_TEXT:
         return read_text(reader, key, node, field);
+    case VALUE_ADDRESS:
+        return read_address(reader, key, node, field);
     case VALUE_PATH:
         return read_path(reader, key, node, field);
     case VALUE_USERS:
@@ -241,6 +265,17 @@ static bool read_section(const Reader *reader, const char *prefix, const YamlNod
     return ok;
 }
 
+static bool check_admin_socket(const Reader *reader, const YamlNode *root)
+{
+    const Config *config = reader->config;
+
+    for (size_t i = 0; config->admin_socket && i < config->tenant_count; i++)
+        if (is_within_reach(&config->tenants[i], config->admin_socket))
+            return FAIL(reader, root, "'admin_socket' lies in the directory of tenant '%s'",
+                        config->tenants[i].name);
+    return true;
+}
+
 static void override_path(char **field, const char *variable)
 {
     char *path = environment_path(variable);
@@ -262,8 +297,9 @@ bool config_load(const char *path, Config *config, Buffer *error)
         add_toolchain(config, kind->name, NULL);
 
     YamlNode *root = path ? yaml_tree_load(path, error) : NULL;
-    bool ok = !path ||
-              (root && read_section(&(Reader){path, config, error, config_keys, config}, "", root));
+    const Reader reader = {path, config, error, config_keys, config};
+    bool ok =
+        !path || (root && read_section(&reader, "", root) && check_admin_socket(&reader, root));
     yaml_tree_free(root);
 
     override_path(&config->cache_directory, "SHADERCD_CACHE_DIR");

@@ -43,7 +43,7 @@ const ConfigKey config_keys[] = {
     {"tenants", VALUE_TENANTS, 0, 0, 0, 0, "sockets for other users, by name"},
     {"metrics.port", VALUE_NUMBER, FIELD(metrics_port), 0, 1, 65535,
      "serve Prometheus metrics on this port (off)"},
-    {"metrics.address", VALUE_TEXT, FIELD(metrics_address), 0, 0, 0,
+    {"metrics.address", VALUE_ADDRESS, FIELD(metrics_address), 0, 0, 0,
      "the IP address for them (127.0.0.1)"},
     {0},
 };

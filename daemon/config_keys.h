@@ -7,6 +7,7 @@ typedef enum {
     VALUE_NUMBER,
     VALUE_SWITCH,
     VALUE_TEXT,
+    VALUE_ADDRESS,
     VALUE_PATH,
     VALUE_USERS,
     VALUE_GROUPS,

@@ -26,16 +26,30 @@ static bool is_own(const Daemon *daemon, const char *path)
     return strcmp(path, daemon->setup.socket_path) == 0;
 }
 
-static bool endpoint_open(Daemon *daemon, const char *path, bool *is_taken, Buffer *error)
+static Endpoint *endpoint_at(const Daemon *daemon, const char *path)
 {
     LIST_FOR_EACH (link, &daemon->endpoints)
         if (strcmp(((Endpoint *)link->item)->path, path) == 0)
-            return true;
+            return link->item;
+    return NULL;
+}
+
+static bool endpoint_open(Daemon *daemon, const char *path, bool *is_taken, Buffer *error)
+{
+    Endpoint *endpoint = endpoint_at(daemon, path);
+
+    if (endpoint && !listener_is_unlinked(endpoint->listener))
+        return true;
 
     Listener *listener = listener_open(&daemon->loop, path, !is_own(daemon, path), is_taken, error);
     if (!listener)
         return false;
-    Endpoint *endpoint = memory_zeroed(1, sizeof *endpoint);
+    if (endpoint) {
+        listener_close(endpoint->listener);
+        endpoint->listener = listener;
+        return true;
+    }
+    endpoint = memory_zeroed(1, sizeof *endpoint);
     *endpoint = (Endpoint){.daemon = daemon, .path = string_copy(path), .listener = listener};
     list_append(&daemon->endpoints, &endpoint->link, endpoint);
     return true;

@@ -17,5 +17,8 @@ Listener *listener_open(uv_loop_t *loop, const char *path, bool is_public, bool 
 /* `accepted` takes each descriptor over. */
 void listener_start(Listener *listener, void (*accepted)(void *owner, int descriptor), void *owner);
 
+/* Whether the socket's file has been removed or replaced, so that no client can reach it. */
+bool listener_is_unlinked(const Listener *listener);
+
 /* Gives the path up at once, so that a new daemon can start while this one finishes. */
 void listener_close(Listener *listener);

@@ -135,12 +135,18 @@ void listener_start(Listener *listener, void (*accepted)(void *owner, int descri
     on_pause_over(listener);
 }
 
-void listener_close(Listener *listener)
+bool listener_is_unlinked(const Listener *listener)
 {
     struct stat status;
 
+    return listener->inode &&
+           (lstat(listener->path, &status) < 0 || status.st_ino != listener->inode);
+}
+
+void listener_close(Listener *listener)
+{
     /* While this socket answers, no other daemon takes the path, so no lock is needed. */
-    if (lstat(listener->path, &status) == 0 && status.st_ino == listener->inode)
+    if (listener->inode && !listener_is_unlinked(listener))
         unlink(listener->path);
     free(listener->path);
     timer_free(listener->pause);

@@ -14,6 +14,13 @@ enum {
     MOST_FAILED_STARTS = 6
 };
 
+static void on_failed(void *owner, Pool *pool, const char *cause);
+
+static bool same_text(const char *left, const char *right)
+{
+    return left && right ? strcmp(left, right) == 0 : left == right;
+}
+
 static void discard_next_config(Daemon *daemon)
 {
     if (daemon->next_config)
@@ -48,10 +55,36 @@ static void adopt_next_config(Daemon *daemon)
     connections_follow_config(daemon);
 }
 
+static const cJSON *toolchains_of(const cJSON *description)
+{
+    return cJSON_GetObjectItemCaseSensitive(description, "toolchains");
+}
+
+/* Why a compiler that the config names did not load, unless the daemon already lives with that. */
+static const char *new_problem(const Daemon *daemon, const Pool *pool)
+{
+    const cJSON *toolchain, *old;
+
+    cJSON_ArrayForEach (toolchain, toolchains_of(pool_description(pool))) {
+        const char *problem = json_string(toolchain, "problem");
+        bool is_new = problem && json_string(toolchain, "path");
+        cJSON_ArrayForEach (old, toolchains_of(daemon->description))
+            is_new &= !same_text(problem, json_string(old, "problem"));
+        if (is_new)
+            return problem;
+    }
+    return NULL;
+}
+
 static void on_ready(void *owner, Pool *pool)
 {
     Daemon *daemon = owner;
+    const char *problem = daemon->next_config ? new_problem(daemon, pool) : NULL;
 
+    if (problem) {
+        on_failed(daemon, pool, problem);
+        return;
+    }
     if (daemon->pool)
         pool_retire(daemon->pool);
     daemon->pool = pool;
@@ -111,11 +144,6 @@ static bool start_pool(Daemon *daemon, const Config *config, Buffer *error)
 
     daemon->next_pool = pool_start(&daemon->loop, config, &events, daemon, error);
     return daemon->next_pool != NULL;
-}
-
-static bool same_text(const char *left, const char *right)
-{
-    return left && right ? strcmp(left, right) == 0 : left == right;
 }
 
 static bool can_follow(const Config *old, const Config *new, Buffer *error)

@@ -7,7 +7,8 @@
 
 static const struct {
     const char *kind;
-    void (*load)(const ToolchainSpec *spec, StringList *watched);
+    /* Gives the reason why the compiler cannot be used, or NULL. */
+    const char *(*load)(const ToolchainSpec *spec, StringList *watched);
 } loaders[] = {
     {"shaderc", shaderc_toolchain_load},
     {"dxc", dxc_toolchain_load},
@@ -25,7 +26,7 @@ void registry_open(cJSON *toolchains)
             StringList watched = {0};
             if (strcmp(loaders[kind].kind, json_string(entry, "kind")) != 0)
                 continue;
-            loaders[kind].load(&spec, &watched);
+            json_put_string(entry, "problem", loaders[kind].load(&spec, &watched));
             cJSON *paths = cJSON_AddArrayToObject(entry, "watched");
             for (size_t i = 0; i < watched.count; i++)
                 cJSON_AddItemToArray(paths, cJSON_CreateString(watched.items[i]));

@@ -8,7 +8,7 @@
 extern const Pass *const registry_passes[];
 
 /* Loads the compilers in `toolchains`: a JSON list of {kind, name, path}. Adds to each entry
- * `watched`, the paths whose change would alter what it loads. */
+ * `watched`, the paths whose change would alter what it loads, and any `problem`. */
 void registry_open(cJSON *toolchains);
 
 /* A JSON list of the passes, with their versions, options and outputs. */

@@ -150,7 +150,7 @@ static CreateInstance *open_library(const char *path, Buffer *description)
     return create;
 }
 
-void dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
+const char *dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
 {
     char *path = find_library(spec->path, watched);
     Toolchain toolchain = {.name = string_copy(spec->name)};
@@ -176,6 +176,7 @@ void dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
     toolchains = memory_extend(toolchains, toolchain_count, sizeof(*toolchains));
     toolchains[toolchain_count++] = toolchain;
     free(path);
+    return toolchain.create ? NULL : toolchain.description;
 }
 
 static const Toolchain *find_toolchain(const char *name)

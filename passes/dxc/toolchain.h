@@ -3,7 +3,7 @@
 
 #include "passes/pass.h"
 
-/* Loads one library under the spec's name. A failure is remembered, and becomes the error of each
- * job that wants this toolchain. Adds to `watched` every path whose coming, going or changing would
- * alter what gets loaded. */
-void dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched);
+/* Loads one library under the spec's name. A failure's cause is returned, and becomes the error of
+ * each job that wants this toolchain. Adds to `watched` every path whose coming, going or changing
+ * would alter what gets loaded. */
+const char *dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched);

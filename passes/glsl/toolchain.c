@@ -83,7 +83,7 @@ static char *find_library(const ToolchainSpec *spec, StringList *watched)
     return path ? path : string_copy(spec->path);
 }
 
-void shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
+const char *shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
 {
     Shaderc shaderc = {.name = string_copy(spec->name), .path = find_library(spec, watched)};
 
@@ -95,6 +95,7 @@ void shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
         shaderc.compiler = shaderc.compiler_initialize();
     loaded.libraries = memory_extend(loaded.libraries, loaded.count, sizeof shaderc);
     loaded.libraries[loaded.count++] = shaderc;
+    return shaderc.problem;
 }
 
 const Shaderc *shaderc_toolchain(const char *name)

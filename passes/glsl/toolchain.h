@@ -63,7 +63,7 @@ typedef struct {
 
 /* As dxc_toolchain_load. The default is the spec's, else the Vulkan SDK's, else the one linked in.
  */
-void shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched);
+const char *shaderc_toolchain_load(const ToolchainSpec *spec, StringList *watched);
 
 /* The library of that name, or else the default. */
 const Shaderc *shaderc_toolchain(const char *name);

@@ -24,6 +24,11 @@ from harness import DAEMON, FRAGMENT
     ("workers: 1\nworkers: 2\n", 2, "workers"),
     ("limits:\n\tjob_seconds: 5\n", 2, "error"),
     ("toolchains:\n  new:\n    dcx: /x\n", 3, "did you mean 'dxc'?"),
+    ("metrics:\n  address: localhost\n", 2, "takes an IP address"),
+    ("tenants:\n  a: {socket: /r/a, users: 0}\n  b: {socket: /r/b/c, users: 0}\n", 3,
+     "need a directory each"),
+    ("admin_socket: /r/admin\ntenants:\n  a: {socket: /r/a, users: 0}\n", 1,
+     "in the directory of tenant 'a'"),
     ("toolchains:\n  new: /x\n", 2, "needs 'dxc: PATH'"),
 ])
 def test_a_mistake_is_named_with_its_line(site, text, line, message):

@@ -120,6 +120,8 @@ def test_sighup_brings_a_new_base_worker_while_running_jobs_finish(site):
 @pytest.mark.parametrize("text, cause", [
     ("wrokers: 5\n", "did you mean 'workers'?"),
     ("workers: 5\ncache:\n  enabled: false\n", "'cache.enabled' takes a restart"),
+    ("workers: 5\nshaderc: nowhere\n", "cannot use shaderc at"),
+    ("workers: 5\ntoolchains: {next: {dxc: nowhere}}\n", "DXC was not found at"),
     ("workers: 5\ntenants:\n  a: {socket: config.yaml, users: 0}\n", "is in the way"),
 ])
 def test_a_bad_config_keeps_the_old_one(site, text, cause):
@@ -129,6 +131,14 @@ def test_a_bad_config_keeps_the_old_one(site, text, cause):
     assert cause in site.cli("reload", status=2).err
     assert cause in daemon.log.read_text() and site.status()["workers"] == 3
     assert site.compile("a.frag") == site.glslc("a.frag")
+
+
+def test_a_compiler_that_was_missing_from_the_start_does_not_stop_a_reload(site):
+    site.configure("toolchains: {next: {dxc: nowhere}}\n")
+    site.serve()
+    site.configure("toolchains: {next: {dxc: nowhere}}\nworkers: 5\n")
+    site.cli("reload")
+    assert site.status()["workers"] == 5
 
 
 def test_status_shows_who_runs_what_and_watch_follows_it(site):

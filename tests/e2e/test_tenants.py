@@ -1,6 +1,7 @@
 """What tenants of one daemon can and cannot do, as two users and as one user on two sockets."""
 
 import os
+import shutil
 import stat
 
 import pytest
@@ -82,6 +83,13 @@ def test_a_socket_admits_other_users_from_the_moment_that_it_exists(host):
         assert stat.S_IMODE(os.stat(path).st_mode) == 0o666
         host.admin.stop()
         assert daemon.wait() == 0
+
+
+def test_a_reload_restores_a_socket_that_was_removed(host):
+    host.serve()
+    shutil.rmtree(os.path.dirname(host.socket_of("east")))
+    host.admin.cli("reload")
+    finish(start_compile(host.ann))
 
 
 def test_a_tenant_neither_gets_nor_learns_of_anothers_results(host):

@@ -8,7 +8,7 @@ wrapped = {
   'manifest.c': ['braces_count', 'round_run', 'saturating_product', 'watch_run'],
   'messages.c': ['dial'],
   'stand_ins.c': [
-    'listener_close', 'listener_open', 'listener_start', 'log_event',
+    'listener_close', 'listener_is_unlinked', 'listener_open', 'listener_start', 'log_event',
     'pool_description', 'pool_has_toolchain', 'pool_retire', 'pool_run', 'pool_start',
     'pool_template_count', 'run_end', 'run_send',
     'store_abandon', 'store_close', 'store_get', 'store_measure', 'store_open', 'store_put',

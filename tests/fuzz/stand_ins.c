@@ -11,6 +11,7 @@
 
 STAND_IN(listener_open);
 STAND_IN(listener_start);
+STAND_IN(listener_is_unlinked);
 STAND_IN(listener_close);
 STAND_IN(log_event);
 STAND_IN(pool_start);
@@ -78,6 +79,11 @@ void __wrap_listener_start(Listener *listener, void (*accepted)(void *owner, int
 {
     world.accepted = accepted;
     world.acceptor = owner;
+}
+
+bool __wrap_listener_is_unlinked(const Listener *listener)
+{
+    return false;
 }
 
 void __wrap_listener_close(Listener *listener)
