@@ -17,8 +17,8 @@ static const struct {
     [FORMAT_DXBC] = {"dxbc", true, {"dxbc", "cso"}},
     [FORMAT_DXIL] = {"dxil", true, {"dxil"}},
     [FORMAT_MSL] = {"msl", false, {"metal", "msl"}},
-    [FORMAT_ESSL] = {"essl", false, {NULL}},
-    [FORMAT_REFLECTION] = {"reflection", false, {NULL}},
+    [FORMAT_ESSL] = {"essl", false, {"essl"}},
+    [FORMAT_REFLECTION] = {"reflection", false, {"json"}},
     [FORMAT_SLANG] = {"slang", false, {"slang"}},
 };
 

@@ -24,14 +24,22 @@ bool request_flag(const Request *request, const char *name)
     return value && strcmp(value, "true") == 0;
 }
 
+static bool declares_version(Bytes source)
+{
+    return bytes_start_with(bytes_without_bom(source), "#version") ||
+           bytes_contain(source, "\n#version");
+}
+
 void request_resolve_format(Request *request, Bytes source)
 {
     if (!request->from)
         request->from = format_from_magic(source);
     if (!request->from)
         request->from = format_from_path(request->path);
-    if (!request->from)
-        request->from = request_option(request, "profile") ? FORMAT_HLSL : FORMAT_GLSL;
+    if (!request->from && request_option(request, "profile") && !declares_version(source))
+        request->from = FORMAT_HLSL;
+    if (!request->from || request->from == FORMAT_ESSL)
+        request->from = FORMAT_GLSL;
 }
 
 void request_to_json(const Request *request, cJSON *header)
@@ -86,8 +94,10 @@ char *request_from_json(const cJSON *header, Request *request)
         .verify = json_flag(header, "verify"),
         .explain = json_flag(header, "explain"),
     };
-    if (!to || !request->path || !request->path[0])
+    if (!to || !request->path)
         return string_copy("a job needs \"path\" and \"to\"");
+    if (!request->path[0])
+        return string_copy("the input file's name is empty");
     if (strlen(request->path) > LIMIT_PATH_BYTES)
         return string_format("the path is longer than the limit of %d bytes", LIMIT_PATH_BYTES);
     if (!request->to || (from && !request->from))

@@ -25,6 +25,11 @@ const char *path_extension(const char *path);
 NEVER_NULL char *path_directory(const char *path);
 /* Resolves `path` against `directory`, and drops ".", ".." and doubled slashes by spelling. */
 NEVER_NULL char *path_normalize(const char *directory, const char *path);
+/* Where a link leads, even to a file that is yet to be made; any other path as it is. */
+NEVER_NULL char *path_follow_links(const char *path);
+/* A key that all spellings of a file share, through links too. Only its directory has to exist, and
+ * replacing the file leaves the key as it was. */
+NEVER_NULL char *path_identity(const char *path);
 
 /* NULL when the system does not tell. */
 char *path_of_executable(void);

@@ -85,8 +85,7 @@ static char *read_link(const char *path)
     return buffer_take_string(&target);
 }
 
-/* Unlike realpath, this also follows a link whose target is yet to be made. */
-static char *follow_links(const char *path)
+char *path_follow_links(const char *path)
 {
     char *current = string_copy(path);
 
@@ -139,7 +138,7 @@ int file_replace(const char *path, Bytes contents)
     if (exists && access(path, W_OK) < 0)
         return errno;
 
-    char *target = is_link ? follow_links(path) : string_copy(path);
+    char *target = is_link ? path_follow_links(path) : string_copy(path);
     int error = replace_by_rename(target, exists ? &status : NULL, contents);
     free(target);
     return error;
@@ -223,6 +222,26 @@ char *path_normalize(const char *directory, const char *path)
         normal.size--;
     buffer_commit(&normal, 0);
     return buffer_take_string(&normal);
+}
+
+static char *identity_in_directory(const char *path)
+{
+    char *target = path_follow_links(path), *directory = path_directory(target), *identity = NULL;
+    struct stat status;
+
+    if (stat(directory, &status) == 0)
+        identity = string_format("%ju:%ju/%s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                                 path_base_name(target));
+    free(directory);
+    free(target);
+    return identity;
+}
+
+char *path_identity(const char *path)
+{
+    char *identity = identity_in_directory(path);
+
+    return identity ? identity : path_normalize(".", path);
 }
 
 char *path_of_executable(void)

@@ -52,6 +52,11 @@ static const char *hint(const Loader *loader)
         return " (YAML indents with spaces, not tabs)";
     if (at && *at == '`')
         return " (remove the ``` of a code block)";
+    if (loader->parser.context && strstr(loader->parser.context, "alias"))
+        return " (quote text that starts with '*')";
+    if (bytes_contain(loader->text, "}.") && loader->parser.context &&
+        strstr(loader->parser.context, "mapping"))
+        return " (quote text that starts with '{')";
     return bytes_contain(loader->text, ":\xC2\xA0")
                ? " (a ':' in this file has a no-break space after it; type a plain one)"
                : "";

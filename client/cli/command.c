@@ -58,18 +58,23 @@ bool report_bundle(Report *report, const char *lead, const scd_result *result)
     return true;
 }
 
-bool report_result(Report *report, const scd_result *result)
+void report_explanation(Report *report, const scd_result *result)
 {
     const char *source = scd_result_read_path(result, 0);
 
+    if (scd_result_explanation(result)[0] && source)
+        buffer_printf(&report->err, "%s: note: %s\n", source, scd_result_explanation(result));
+}
+
+bool report_result(Report *report, const scd_result *result)
+{
     buffer_append_string(&report->err, scd_result_diagnostics(result));
     if (scd_result_message(result)[0]) {
         buffer_append_string(&report->err, scd_result_message(result));
         report_bundle(report, "; ", result);
         buffer_append_string(&report->err, "\n");
     }
-    if (scd_result_explanation(result)[0] && source)
-        buffer_printf(&report->err, "%s: note: %s\n", source, scd_result_explanation(result));
+    report_explanation(report, result);
     report_raise(report, status_exit_code((Status)scd_result_status(result)));
     return scd_result_status(result) == SCD_OK;
 }
@@ -95,6 +100,12 @@ void report_print(Report *report)
     file_write_descriptor(STDERR_FILENO, buffer_bytes(&report->err));
     buffer_free(&report->out);
     buffer_free(&report->err);
+}
+
+bool output_is_file(const char *path)
+{
+    return strcmp(path, "-") != 0 && !string_starts_with(path, "/dev/std") &&
+           strcmp(path, "/dev/null") != 0;
 }
 
 Bytes output_bytes(const scd_result *result, const char *name)

@@ -49,6 +49,7 @@ PRINTF_LIKE(3, 4) bool report_error(Report *report, int exit_code, const char *f
 /* Adds the result's diagnostics, message and explanation, and raises the exit code to suit its
  * status. Returns whether the job succeeded. */
 bool report_result(Report *report, const scd_result *result);
+void report_explanation(Report *report, const scd_result *result);
 /* Saves the result's replay bundle, if it has one, and after `lead` says how to run it. */
 bool report_bundle(Report *report, const char *lead, const scd_result *result);
 
@@ -59,9 +60,14 @@ bool report_write_file(Report *report, const char *path, Bytes contents);
 /* Writes both streams out, and empties them. */
 void report_print(Report *report);
 
+/* False for the standard streams and /dev/null, which many outputs may share. */
+bool output_is_file(const char *path);
+
 /* An output's bytes; `data` is NULL when there is no such output. */
 Bytes output_bytes(const scd_result *result, const char *name);
 
 /* Appends "target: files that the job read", escaped for make and ninja. A path that neither can
  * express, such as one with a line break, is reported and gives false. */
 bool depfile_append(Buffer *depfile, const char *target, const scd_result *result, Report *report);
+/* Appends the rule that DXC wrote, in its layout, with the escapes that it leaves out. */
+bool depfile_escape_dxc_rule(Buffer *depfile, Bytes rule, Report *report);

@@ -4,10 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/cli/dxc.h"
 #include "client/cli/flags.h"
 #include "client/cli/pass_version.h"
 #include "client/request.h"
 #include "support/file.h"
+#include "support/table.h"
 
 typedef enum {
     SET_OUTPUT,
@@ -47,7 +49,7 @@ static const Flag compile_flags[] = {
      SET_TARGET, NULL, NULL},
     {"--stage", "STAGE", "vertex, fragment, compute, ... (by SRC's extension)", ADD_OPTION, "stage",
      NULL},
-    {"--entry", "NAME", "the entry point (main)", ADD_OPTION, "entry", NULL},
+    {"--entry", "NAME", "for HLSL: the entry point (main)", ADD_OPTION, "entry", NULL},
     {"--profile", "PROFILE", "for HLSL: ps_6_0, lib_6_3, ...", ADD_OPTION, "profile", NULL},
     {"--target-env", "ENV", "vulkan1.0 to vulkan1.3, or opengl", ADD_OPTION, "target-env", NULL},
     {"-D", "NAME[=VALUE]", "define a macro", ADD_DEFINE, NULL, NULL},
@@ -75,6 +77,7 @@ static const Flag convert_flags[] = {
 typedef struct {
     char *output, *depfile;
     StringList extra_names, extra_paths;
+    bool in_place; /* the main output may replace the source */
 } Plan;
 
 static void plan_free(void *state)
@@ -88,12 +91,31 @@ static void plan_free(void *state)
     free(plan);
 }
 
+/* Includes are known only after compiling. */
+static bool check_inputs_survive(Command *command, const scd_result *result)
+{
+    const Plan *plan = command->state;
+    const char *input;
+
+    for (size_t i = 0; i < command->outputs.count; i++) {
+        const char *output = command->outputs.items[i];
+        uint64_t stamp = output_is_file(output) ? file_stamp(output) : 0;
+        size_t first = plan->in_place && strcmp(output, plan->output) == 0;
+
+        for (size_t j = first; stamp && (input = scd_result_read_path(result, j)); j++)
+            if (file_stamp(input) == stamp)
+                return report_error(&command->report, EXIT_USAGE, "the output '%s' is %s", output,
+                                    j ? "included by the source" : "the source");
+    }
+    return true;
+}
+
 static void finish(Command *command, scd_result *const *results)
 {
     const Plan *plan = command->state;
     Report *report = &command->report;
     Buffer depfile = {0};
-    bool ok = report_result(report, results[0]);
+    bool ok = report_result(report, results[0]) && check_inputs_survive(command, results[0]);
 
     if (ok && plan->depfile)
         ok = depfile_append(&depfile, plan->output, results[0], report) &&
@@ -216,10 +238,19 @@ static bool read_standard_input(scd_request *request, Report *report)
                                   strerror(error));
 }
 
-static bool is_same_file(const char *left, const char *right)
+static bool check_outputs_differ(const StringList *outputs, Report *report)
 {
-    return strcmp(path_base_name(left), path_base_name(right)) == 0 && file_stamp(left) &&
-           file_stamp(left) == file_stamp(right);
+    Table seen = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && outputs->count > 1 && i < outputs->count; i++) {
+        char *identity = path_identity(outputs->items[i]);
+        if (output_is_file(outputs->items[i]) && table_put(&seen, bytes_of_string(identity), &seen))
+            ok = report_error(report, EXIT_USAGE, "'%s' would be written twice", outputs->items[i]);
+        free(identity);
+    }
+    table_free(&seen, NULL);
+    return ok;
 }
 
 static bool complete(Command *command, Format usual_target)
@@ -245,11 +276,11 @@ static bool complete(Command *command, Format usual_target)
     string_list_add(&command->outputs, plan->output);
     if (plan->depfile)
         string_list_add(&command->outputs, plan->depfile);
+    if (!check_outputs_differ(&command->outputs, report) ||
+        !dxc_check_files_are_written(request, "-o, --depfile or --also NAME=FILE", report))
+        return false;
     /* Only `convert`, which has no usual target, may work in place. */
-    for (size_t i = 0; usual_target && i < command->outputs.count; i++)
-        if (is_same_file(command->outputs.items[i], request->fields.path))
-            return report_error(report, EXIT_USAGE, "the output '%s' is the source",
-                                command->outputs.items[i]);
+    plan->in_place = !usual_target;
     return strcmp(request->fields.path, "-") != 0 || read_standard_input(request, report);
 }
 

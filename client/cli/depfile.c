@@ -49,3 +49,23 @@ bool depfile_append(Buffer *depfile, const char *target, const scd_result *resul
     buffer_append_string(depfile, "\n");
     return true;
 }
+
+bool depfile_escape_dxc_rule(Buffer *depfile, Bytes rule, Report *report)
+{
+    char *text = bytes_to_string(rule), *path = text;
+    bool ok = true;
+
+    for (const char *ending = ": "; ok && *path; ending = " \\\n ") {
+        char *end = strstr(path, ending);
+        if (!end) {
+            end = path + strlen(path) - 1;
+            ending = "\n";
+        }
+        *end = '\0';
+        ok = append_path(depfile, path, path == text ? " #:" : " #:|", report);
+        buffer_append_string(depfile, ending);
+        path = end + strlen(ending);
+    }
+    free(text);
+    return ok;
+}

@@ -6,6 +6,7 @@
 
 #include "client/cli/pass_version.h"
 #include "client/cli/response_file.h"
+#include "client/request.h"
 #include "support/file.h"
 
 /* Options that name a file to write, and the output that fills it where that is not the object. */
@@ -286,6 +287,43 @@ static void add_outputs(const DxcPlan *plan, scd_request *request, Command *comm
     }
     if (plan->text_file)
         string_list_add(&command->outputs, plan->text_file);
+}
+
+static bool is_unwritten_file(DxcRole role, const Request *request)
+{
+    for (size_t index = 0; index < COUNT_OF(file_options); index++) {
+        const char *output = file_options[index].output;
+
+        if (file_options[index].role == role)
+            return !output || !string_list_has(&request->outputs, output);
+    }
+    return role == DXC_DEPENDENCIES_FILE || role == DXC_DEPENDENCIES_BESIDE ||
+           role == DXC_PREPROCESSED_FILE;
+}
+
+bool dxc_check_files_are_written(const scd_request *request, const char *instead, Report *report)
+{
+    const Request *fields = &request->fields;
+    StringList words = {0};
+    DxcLine line;
+    bool ok = true;
+
+    for (size_t index = 0; index < fields->option_count; index++) {
+        if (strcmp(fields->options[index].name, "dxc-argument") == 0)
+            string_list_add(&words, fields->options[index].value);
+    }
+    dxc_line_read(&line, &words);
+    for (size_t index = 0; ok && index < line.count; index++) {
+        const DxcOption *option = line.arguments[index].option;
+
+        if (is_unwritten_file(option->role, fields))
+            ok = report_error(report, EXIT_USAGE,
+                              "the dxc argument -%s would write no file here; use %s", option->name,
+                              instead);
+    }
+    dxc_line_free(&line);
+    string_list_free(&words);
+    return ok;
 }
 
 static void print_version(scd_client *client, Report *report)

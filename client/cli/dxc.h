@@ -26,3 +26,7 @@ typedef struct {
 bool dxc_plan_disassembles(const DxcPlan *plan);
 
 void dxc_write_outputs(const DxcPlan *plan, const scd_result *result, Report *report);
+
+/* For commands that hand DXC its arguments but write their own files. Refuses an argument that
+ * names a file which nothing would write, and recommends `instead`. */
+bool dxc_check_files_are_written(const scd_request *request, const char *instead, Report *report);

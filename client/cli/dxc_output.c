@@ -220,7 +220,7 @@ static bool write_object(const Writer *writer, Bytes object)
            write_disassembly(writer, object);
 }
 
-static bool write_main_output(const Writer *writer, Bytes object)
+static bool write_as_given(const Writer *writer, Bytes object)
 {
     const DxcPlan *plan = writer->plan;
 
@@ -230,6 +230,21 @@ static bool write_main_output(const Writer *writer, Bytes object)
         return write_object(writer, object);
     print_text(&writer->report->out, object);
     return true;
+}
+
+static bool write_main_output(const Writer *writer, Bytes object)
+{
+    Buffer rule = {0};
+
+    if (writer->plan->action != DXC_ACTION_COMPILE ||
+        !dxc_line_lists_dependencies(&writer->plan->line))
+        return write_as_given(writer, object);
+
+    bool is_written = depfile_escape_dxc_rule(&rule, object, writer->report) &&
+                      write_as_given(writer, buffer_bytes(&rule));
+
+    buffer_free(&rule);
+    return is_written;
 }
 
 static bool write_side_outputs(const Writer *writer)
@@ -332,5 +347,5 @@ void dxc_write_outputs(const DxcPlan *plan, const scd_result *result, Report *re
         (!has_failed || dxc_line_dumps_text(&plan->line)) && write_main_output(&writer, object) &&
         plan->action == DXC_ACTION_COMPILE)
         write_side_outputs(&writer);
-    print_text(&report->err, bytes_of_string(scd_result_explanation(result)));
+    report_explanation(report, result);
 }

@@ -168,7 +168,8 @@ static void write_result(const GlslcPlan *plan, const char *input, const scd_res
     bool (*write_output)(const GlslcPlan *, const char *, const scd_result *, Report *) =
         plan->rule == GLSLC_RULE_AS_OUTPUT ? write_rule : write_object;
 
-    if (scd_result_status(result) == SCD_FILE_ERROR && !check_readable(input, report))
+    if ((scd_result_status(result) == SCD_FILE_ERROR || !input[0]) &&
+        !check_readable(input, report))
         return;
     /* Also after an error, so that mending a header that it names starts the next build. */
     if (plan->rule == GLSLC_RULE_AS_FILE && compiler_ran(result) &&

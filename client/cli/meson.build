@@ -5,6 +5,7 @@ cli_sources = files(
   'bazel.c',
   'bazel_input.c',
   'build/args.c',
+  'build/guard.c',
   'build/journal.c',
   'build/main.c',
   'build/manifest.c',

@@ -96,6 +96,14 @@ static void make_relative(char **path)
     *path = relative;
 }
 
+static bool is_named_in_full(const Bundle *bundle, const char *path)
+{
+    for (size_t i = 0; i < bundle->paths.count; i++)
+        if (bytes_contain(bundle->contents[i], path))
+            return true;
+    return false;
+}
+
 static void extract(Bundle *bundle, const char *directory, Report *report)
 {
     char *start = starting_folder(bundle);
@@ -109,6 +117,10 @@ static void extract(Bundle *bundle, const char *directory, Report *report)
         char *path = string_format("%s%s", directory, inside), *parent = path_directory(path);
         directory_make(parent, 0777);
         report_write_file(report, path, bundle->contents[i]);
+        if (i && bundle->paths.items[i][0] == '/' &&
+            is_named_in_full(bundle, bundle->paths.items[i]))
+            buffer_printf(&report->err, "note: an #include names %s in full; copy %s there first\n",
+                          bundle->paths.items[i], path);
         free(parent);
         free(path);
         free(inside);

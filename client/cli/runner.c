@@ -66,7 +66,7 @@ static void entry_free(Entry *entry)
 }
 
 /* Returns the earlier command whose output at this path the snapshot may lack, or NULL. */
-static Writer *unseen_writer(const Runner *runner, const Entry *entry, const char *path,
+static Writer *unseen_writer(Runner *runner, const Entry *entry, const char *path,
                              size_t snapshot_at)
 {
     Writer *writer = writers_find(&runner->writers, path);
@@ -123,11 +123,26 @@ static void count(Runner *runner, const Entry *entry)
         tally->exit_code = command->report.exit_code;
 }
 
+/* What lies at a failed command's output is left over from some earlier run. */
+static bool check_inputs_were_made(Runner *runner, Entry *entry)
+{
+    for (size_t i = 0; runner->tally.failed && i < entry->command.request_count; i++) {
+        const StringList *reads = &entry->results[i]->reads;
+        for (size_t k = 0; k < reads->count; k++) {
+            const Writer *writer = writers_find(&runner->writers, reads->items[k]);
+            if (writer && writer->failed && writer->number < entry->number)
+                return report_error(&entry->command.report, EXIT_COMPILE_ERROR,
+                                    "the earlier line that writes '%s' failed", reads->items[k]);
+        }
+    }
+    return true;
+}
+
 static void finish(Runner *runner, Entry *entry)
 {
     Command *command = &entry->command;
 
-    if (command->request_count)
+    if (command->request_count && check_inputs_were_made(runner, entry))
         command->finish(command, entry->results);
     if (runner->feed->done)
         runner->feed->done(runner->feed->context, command, entry->results);
@@ -142,6 +157,7 @@ static void finish(Runner *runner, Entry *entry)
         if (!writer || writer->number != entry->number)
             continue;
         writer->written_at = runner->finished;
+        writer->failed = command->report.exit_code != 0;
         for (Entry *reader; (reader = list_first(&writer->waiting));)
             list_append(&runner->unblocked, &reader->waiting, reader);
     }
@@ -149,7 +165,7 @@ static void finish(Runner *runner, Entry *entry)
 }
 
 /* Includes are known only afterwards, so a command that read too early is run again. */
-static Writer *find_early_read(const Runner *runner, const Entry *entry)
+static Writer *find_early_read(Runner *runner, const Entry *entry)
 {
     for (size_t i = 0; i < entry->command.request_count; i++) {
         const StringList *lists[] = {&entry->results[i]->reads, &entry->results[i]->misses};
@@ -206,12 +222,7 @@ static void take_result(Runner *runner, scd_result *result)
         submit(runner, entry);
 }
 
-static bool is_file(const char *output)
-{
-    return strcmp(output, "-") != 0 && strcmp(output, "/dev/null") != 0;
-}
-
-static bool rewrites_a_file(const Runner *runner, const Entry *entry)
+static bool rewrites_a_file(Runner *runner, const Entry *entry)
 {
     for (size_t i = 0; i < entry->command.outputs.count; i++)
         if (writers_find(&runner->writers, entry->command.outputs.items[i]))
@@ -225,7 +236,7 @@ static void start(Runner *runner, Entry *entry)
 
     list_append(&runner->window, &entry->in_window, entry);
     for (size_t i = 0; i < outputs->count; i++)
-        if (is_file(outputs->items[i]))
+        if (output_is_file(outputs->items[i]))
             writers_add(&runner->writers, outputs->items[i], entry->number);
     if (entry->command.request_count)
         submit(runner, entry);

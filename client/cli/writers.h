@@ -8,17 +8,18 @@
 typedef struct {
     size_t number;
     size_t written_at; /* how many commands had finished once this one had; 0 until then */
-    List waiting;      /* for the runner to fill */
+    bool failed;
+    List waiting; /* for the runner to fill */
 } Writer;
 
 /* Starts as {0}. */
 typedef struct {
-    Table by_path;
-    Table base_names; /* most paths that are read are ruled out by these alone */
+    Table by_identity;
+    Table identities; /* by path, so that each is looked up on disk once */
 } Writers;
 
 /* NULL when no command writes the file, however its path is spelt. */
-Writer *writers_find(const Writers *writers, const char *path);
+Writer *writers_find(Writers *writers, const char *path);
 
 /* Makes this command the file's latest writer. */
 void writers_add(Writers *writers, const char *path, size_t number);

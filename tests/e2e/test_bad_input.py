@@ -80,7 +80,7 @@ def test_a_connection_starts_with_a_hello_of_our_version(site):
 def test_a_malformed_job_fails_and_its_connection_goes_on(site):
     with Wire(site) as wire:
         for fields, message in [
-            ({"path": ""}, 'needs "path"'), ({"to": 5}, 'needs "path" and "to"'),
+            ({"path": ""}, "name is empty"), ({"to": 5}, 'needs "path" and "to"'),
             ({"to": "wgsl"}, "unknown format 'wgsl'"), ({"path": "a" * 4097}, "4096 bytes"),
             ({"defines": "A"}, "lists of strings"), ({"options": [["debug"]]}, "pairs"),
             ({"options": [["debgu", "true"]]}, "the nearest is 'debug'"),
@@ -165,6 +165,27 @@ def test_an_unwritable_output_is_named_with_the_cause(site):
 def test_an_output_may_not_replace_the_source(site):
     for flags in (["-o", "./a.frag"], ["-o", "a.spv", "--depfile", "a.frag"]):
         assert "is the source" in site.cli("compile", "a.frag", *flags, status=2).err
+
+
+def test_an_output_may_not_replace_an_include_or_another_output(site):
+    site.write("b.frag", INCLUDER % "tint.glsl")
+    site.write("tint.glsl", "#define TINT 1\n")
+    (site.dir / "link.glsl").symlink_to("tint.glsl")
+    for flags, cause in [(["-o", "tint.glsl"], "is included by"),
+                         (["-o", "x.spv", "--reflect", "link.glsl"], "is included by"),
+                         (["-o", "x.spv", "--depfile", "./x.spv"], "would be written twice")]:
+        assert cause in site.cli("compile", "b.frag", *flags, status=2).err
+    assert site.read("tint.glsl") == b"#define TINT 1\n" and not (site.dir / "x.spv").exists()
+
+
+@pytest.mark.parametrize("flag", ["-Fd", "-Fre", "-Frs", "-Fsh", "-Fe", "-Fo", "-MF"])
+def test_a_dxc_argument_whose_file_would_not_be_written_is_refused(site, flag):
+    errors = site.refuse(2, "compile", "a.hlsl", "--dxc-argument", flag, "--dxc-argument", "x")
+    assert f"{flag} would write no file" in errors
+
+
+def test_an_empty_file_name_is_named_as_such(site):
+    assert site.cli("glslc", "-c", "", status=1).err == site.run("glslc", "-c", "", status=1).err
 
 
 def test_a_failed_compile_or_write_leaves_the_old_output(site):

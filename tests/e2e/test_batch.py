@@ -6,6 +6,8 @@ import re
 import signal
 from contextlib import suppress
 
+import pytest
+
 from harness import CLI, FRAGMENT, INCLUDER, finish
 
 
@@ -64,6 +66,24 @@ def test_lines_that_reuse_one_output_path_take_turns(site):
         f"compile a.frag -DV={i} -o scratch.spv", f"convert scratch.spv --to spirv -o {i}.spv")])
     assert [site.read(f"{i}.spv") for i in range(4)] == [site.glslc("a.frag", f"-DV={i}")
                                                          for i in range(4)]
+
+
+@pytest.mark.parametrize("spelling", ["folder/made.spv", "file.spv"])
+def test_a_line_gets_an_earlier_output_through_a_link(site, spelling):
+    site.write("a.frag", FRAGMENT % "V")
+    site.write("real/made.spv", site.glslc("a.frag", "-DV=1"))
+    (site.dir / "folder").symlink_to("real")
+    (site.dir / "file.spv").symlink_to("real/made.spv")
+    site.batch(["glslc a.frag -DV=2 -o real/made.spv", f"convert {spelling} -o copy.spv"])
+    assert site.read("copy.spv") == site.glslc("a.frag", "-DV=2")
+
+
+def test_a_line_fails_with_the_line_that_makes_its_input(site):
+    site.write("a.frag", FRAGMENT % "V")
+    site.write("made.spv", site.glslc("a.frag", "-DV=1"))
+    done = site.batch(["glslc a.frag -o made.spv", "convert made.spv -o copy.spv"], status=1)
+    assert "line that writes 'made.spv' failed" in done.err
+    assert not (site.dir / "copy.spv").exists()
 
 
 def test_a_line_does_not_see_what_a_later_line_writes(site):

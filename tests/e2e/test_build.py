@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import CLI, FRAGMENT, ROOT, wait_until
+from harness import CLI, FRAGMENT, PIXEL, ROOT, wait_until
 
 INCLUDE = ROOT / "client/include"
 INCLUDES_TINT = FRAGMENT.replace("layout", '#include "tint.glsl"\nlayout') % "TINT"
@@ -119,6 +119,76 @@ def test_a_bad_manifest_is_refused_before_anything_runs(site, settings, message)
     assert not site.socket.exists()
 
 
+@pytest.mark.parametrize("shaders, flags", [
+    (["source: a.frag, output: ../tint.glsl"], []),
+    (["source: 0.frag, target: glsl, output: ../tint.glsl", "source: a.frag"], []),
+    (["source: 0.frag, header: ../link/tint.glsl", "source: a.frag"], []),
+    (["source: a.frag"], ["--report", "shaders.yaml"]),
+    (["source: a.frag"], ["--report", "a.frag"]),
+    (["source: a.frag"], ["--trace", "tint.glsl"]),
+])
+def test_no_output_replaces_what_any_job_reads(site, shaders, flags):
+    site.configure("workers: 1\n")
+    (site.dir / "link").symlink_to(".")
+    inputs = [site.write("a.frag", INCLUDES_TINT), site.write("0.frag", FRAGMENT % 1),
+              site.write("tint.glsl", "#define TINT 1\n"), manifest(site, *shaders)]
+    before = [path.read_bytes() for path in inputs]
+    assert "is an input, and would be overwritten" in site.cli("build", *flags, status=2).err
+    assert [path.read_bytes() for path in inputs] == before
+
+
+def test_a_text_output_follows_an_edit(site):
+    manifest(site, "source: a.frag, target: glsl, output: a.glsl, header: a.h")
+    headers = set()
+    for value in ("0.25", "0.75"):
+        site.write("a.frag", FRAGMENT % value)
+        site.cli("build")
+        assert value.encode() in site.read("out/a.glsl")
+        headers.add(site.read("out/a.h"))
+    assert len(headers) == 2
+
+
+@pytest.mark.parametrize("ignored", ["s/old", "s/old/", "**/old"])
+def test_ignore_takes_a_directory(site, ignored):
+    for name in ["s/a.frag", "s/old/b.frag", "s/old/deep/c.frag"]:
+        site.write(name, "")
+    manifest(site, f"source: 's/**/*.frag', ignore: '{ignored}'")
+    assert site.cli("build", "--dry-run").out == "s/a.frag (spirv) -> out/s/a.frag.spv\n"
+
+
+@pytest.mark.parametrize("settings, message", [
+    ("stage: fragmnt", "not 'fragmnt'"),
+    ("options: {foo: 1}", "no option 'foo'"),
+    ("target: dxil, dxc-arguments: [-Fd, pdb/]", "-Fd would write no file"),
+])
+def test_an_option_that_a_job_refuses_is_traced_to_its_shader(site, settings, message):
+    site.write("a.frag", FRAGMENT % 1)
+    manifest(site, "source: a.frag, " + settings)
+    errors = site.cli("build", status=2).err
+    assert message in errors and "shaders.yaml:2:3: note" in errors
+
+
+@pytest.mark.parametrize("line, start", [("source: *.frag", "*"), ("output: {name}.spv", "{")])
+def test_text_that_yaml_takes_for_syntax_gets_a_hint(site, line, start):
+    site.write("shaders.yaml", f"shaders:\n  - {line}\n")
+    assert f"quote text that starts with '{start}'" in site.cli("build", status=2).err
+
+
+def test_dxc_settings_leave_glsl_alone_and_pdbs_are_those_of_dxc(site, dxc):
+    site.write("a.frag", FRAGMENT % 1)
+    site.write("b.hlsl", PIXEL % 2)
+    site.write("shaders.yaml", "defaults: {dxc-arguments: [-Zsb], pdb: symbols}\nshaders:\n"
+               "- {source: a.frag}\n- {source: b.hlsl, profile: ps_6_0, target: dxil}\n")
+    site.cli("build")
+    assert site.read("out/a.frag.spv") == site.glslc("a.frag")
+    (site.dir / "real").mkdir()
+    site.run(dxc, "-T", "ps_6_0", "-Zi", "-Zsb", "b.hlsl", "-Fd", "real/", "-Fo", "real.dxil")
+    assert site.read("out/b.hlsl.dxil") == site.read("real.dxil")
+    [ours], [real] = (site.dir / "out/symbols").iterdir(), (site.dir / "real").iterdir()
+    assert ours.name == real.name
+    assert "define void @main" in site.run(dxc, "-dumpbin", ours).out
+
+
 def test_an_error_in_500_permutations_is_printed_once(site):
     site.write("a.frag", FRAGMENT % "missing")
     manifest(site, f"source: a.frag, matrix: {{A: {list(range(500))}}}")
@@ -181,3 +251,16 @@ def test_watch_sees_renames_shadowing_headers_new_files_and_manifest_edits(site)
     expect("a", "-Os")
     watcher.send_signal(signal.SIGINT)
     assert watcher.wait() in (130, -signal.SIGINT)
+
+
+def test_watch_follows_a_dangling_link_and_restores_lost_outputs(site):
+    site.write("a.frag", INCLUDES_TINT)
+    site.write("b.frag", FRAGMENT % 1)
+    (site.dir / "tint.glsl").symlink_to("made/tint.glsl")
+    manifest(site, "source: '*.frag'")
+    site.start(CLI, "build", "--watch", "--report", "report.json")
+    wait_until((site.dir / "report.json").exists)
+    shutil.rmtree(site.dir / "out")
+    site.write("made/tint.glsl", "#define TINT 2\n")
+    for name in ("a.frag", "b.frag"):
+        becomes(site, f"out/{name}.spv", site.glslc(name))

@@ -47,6 +47,7 @@ def test_keys_are_in_the_order_that_the_loader_asks_for(example, dxc):
     ("", ["--slang"], "Slang is not supported"),
     ("\na.hlsl -T ps -D A={0,1", [], "shaders.cfg:2:1: error: a '{' has no '}'"),
     ("a.hlsl -T ps stray", [], "unexpected argument 'stray'"),
+    ("a.hlsl -T ps", ["-X", "--help"], "DXC compiles nothing"),
     ("#endif", [], "has no #if"),
     ("a.hlsl -T ps\na.hlsl -T ps -D A=1", [], "would be written twice"),
     ("a.hlsl -T ps" + " -D A={0,1}" * 70, [], "limit of 1000000 jobs"),

@@ -187,3 +187,15 @@ def test_passes_lists_the_compilers_version(site):
     lines = site.cli("passes").out.splitlines()
     at = next(i for i, line in enumerate(lines) if line.startswith("glsl-spirv (glsl to spirv)"))
     assert "shaderc" in lines[at + 1] and any(map(str.isdigit, lines[at + 1]))
+
+
+def test_essl_and_json_are_told_by_their_extensions(site):
+    site.cli("compile", site.write("a.frag", FRAGMENT % 1), "-o", "a.essl")
+    assert site.read("a.essl").startswith(b"#version 310 es")
+    site.cli("compile", "a.essl", "--stage", "fragment", "-o", "a.json")
+    assert site.read("a.json").startswith(b"{") and b"colour" in site.read("a.json")
+
+
+def test_a_profile_does_not_make_glsl_into_hlsl(site, dxc):
+    flags = [site.write("a.frag", FRAGMENT % 1), "--target", "dxil", "--profile", "ps_6_2"]
+    assert site.compile(*flags) == site.compile(*flags, "--from", "glsl")

@@ -8,7 +8,7 @@ import pytest
 
 from corpus import files_under
 from dxc_cases import A, COMMANDS, FILES, PLAIN
-from harness import CLI
+from harness import CLI, PIXEL
 
 
 def lay_out(site):
@@ -94,3 +94,15 @@ def test_timers_are_reported_and_never_reused(site, dxc):
         assert "Pass execution timing report" in done.out
         assert b"traceEvents" in site.read("trace")
     assert site.jobs()["reused"] == 0
+
+
+def test_a_depfile_is_escaped_for_make(site, dxc):
+    site.write("my dir/a.hlsl", '#include "#$.h"\n' + PIXEL % 1)
+    site.write("my dir/#$.h", "")
+    site.cli("dxc", "-T", "ps_6_0", "my dir/a.hlsl", "-MF", "rule", "-Fo", "an object")
+    assert site.read("rule") == b"an\\ object: my\\ dir/a.hlsl \\\n my\\ dir/\\#$$.h\n"
+
+
+def test_an_explanation_names_its_source(site, dxc):
+    site.write("a.hlsl", PIXEL % 1)
+    assert "a.hlsl: note: " in site.batch(["dxc -T ps_6_0 a.hlsl -Fo o"], "--explain").err

@@ -31,6 +31,14 @@ def bundle(site):
     return shlex.split(re.search(r"replay with: (.*)", errors)[1])[-1]
 
 
+def test_extracting_says_where_an_absolute_include_belongs(site):
+    site.configure("limits:\n  job_stack_mib: 1\n")
+    header = site.write("deep.glsl", DEEP.removeprefix("#version 450"))
+    site.write("a.frag", SOURCE.replace("../common/deep's.glsl", str(header)))
+    bundle = site.refuse(3, "compile", "a.frag").split()[-1]
+    assert f"names {header} in full" in site.cli("replay", bundle, "--extract", "report").err
+
+
 def test_a_bundle_fails_again_and_succeeds_under_a_higher_limit(site, bundle):
     assert "limits.job_stack_mib" in site.cli("replay", bundle, status=3).err
     assert len(list(site.cache.glob("replays/*"))) == 1

@@ -1,6 +1,5 @@
 #include "client/cli/build/journal.h"
 
-#include "client/cli/build/outputs.h"
 #include "protocol/frame.h"
 #include "support/utf8.h"
 
@@ -90,19 +89,20 @@ void journal_add(Journal *journal, const Plan *plan, size_t index, const Ending 
     job_free(&job);
 }
 
-static void write_list(const char *path, const char *opening, Buffer *list, Report *report)
+static void write_list(Guard *guard, const char *path, const char *opening, Buffer *list,
+                       Report *report)
 {
     char *text = string_format("%s[\n%s\n]}\n", opening, buffer_string(list));
 
     buffer_free(list);
     if (path)
-        output_write(report, path, bytes_of_string(text));
+        guard_write(guard, path, NULL, bytes_of_string(text), report);
     free(text);
 }
 
-void journal_close(Journal *journal, Report *report)
+void journal_close(Journal *journal, Guard *guard, Report *report)
 {
-    write_list(journal->report_path, "{\"version\":1,\"jobs\":", &journal->jobs, report);
-    write_list(journal->trace_path, "{\"traceEvents\":", &journal->events, report);
+    write_list(guard, journal->report_path, "{\"version\":1,\"jobs\":", &journal->jobs, report);
+    write_list(guard, journal->trace_path, "{\"traceEvents\":", &journal->events, report);
     free(journal->lane_ends);
 }

@@ -1,6 +1,7 @@
 /* The per-job records of --report and --trace, as JSON. A Journal starts as {0}. */
 #pragma once
 
+#include "client/cli/build/guard.h"
 #include "client/cli/build/plan.h"
 
 typedef struct {
@@ -18,4 +19,4 @@ typedef struct {
 
 void journal_add(Journal *journal, const Plan *plan, size_t index, const Ending *ending);
 /* Writes the files, and frees what the journal holds. */
-void journal_close(Journal *journal, Report *report);
+void journal_close(Journal *journal, Guard *guard, Report *report);

@@ -117,6 +117,7 @@ static int list_jobs(const Plan *plan)
 static int run(scd_client *client, const Args *args, bool for_shadermake)
 {
     const ManifestOptions options = {args_last(args, ARG_OUT, NULL)};
+    Guard guard = {0};
     const Build build = {.path = args_last(args, ARG_OPERAND, "shaders.yaml"),
                          .load = for_shadermake ? shadermake_load : manifest_load,
                          .load_options = for_shadermake ? (const void *)args : &options,
@@ -124,16 +125,18 @@ static int run(scd_client *client, const Args *args, bool for_shadermake)
                                   (args_have(args, ARG_EXPLAIN) ? SCD_EXPLAIN : 0) |
                                   (args_have(args, ARG_NO_CACHE) ? SCD_NO_CACHE : 0),
                          .report_path = args_last(args, ARG_REPORT, NULL),
-                         .trace_path = args_last(args, ARG_TRACE, NULL)};
+                         .trace_path = args_last(args, ARG_TRACE, NULL),
+                         .guard = &guard};
     bool lists = args_have(args, ARG_DRY_RUN);
     int exit_code = EXIT_USAGE;
-    Plan plan;
+    Plan plan = {0};
 
     if (args_have(args, ARG_WATCH) && !lists)
-        return watch_run(client, &build);
-    if (round_plan(&build, &plan))
+        exit_code = watch_run(client, &build);
+    else if (round_plan(&build, &plan))
         exit_code = lists ? list_jobs(&plan) : round_run(client, &build, &plan, NULL, NULL, NULL);
     plan_free(&plan);
+    guard_free(&guard);
     return exit_code;
 }
 

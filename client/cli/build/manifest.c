@@ -4,6 +4,7 @@
 
 #include "client/cli/build/recipe.h"
 #include "client/cli/build/text.h"
+#include "client/cli/dxc.h"
 #include "protocol/format.h"
 #include "support/file.h"
 #include "support/table.h"
@@ -37,7 +38,7 @@ typedef struct {
     Table seen; /* also holds those that are ignored */
 } Sources;
 
-static const Search *run_search(const Loader *loader, const YamlNode *glob)
+static const Search *run_search(const Loader *loader, const YamlNode *glob, bool wanted)
 {
     Plan *plan = loader->plan;
 
@@ -45,7 +46,8 @@ static const Search *run_search(const Loader *loader, const YamlNode *glob)
     Search *search = &plan->searches[plan->search_count++];
     *search = (Search){.base = string_copy(loader->manifest->directory),
                        .pattern = string_copy(glob->text),
-                       .skipped = string_copy(loader->manifest->output_directory)};
+                       .skipped = string_copy(loader->manifest->output_directory),
+                       .takes_directories = !wanted};
     search_run(search);
     return search;
 }
@@ -54,7 +56,7 @@ static bool find_sources(const Loader *loader, const YamlNode *globs, bool wante
 {
     for (size_t i = 0; i < manifest_count(globs); i++) {
         const YamlNode *glob = manifest_item(globs, i);
-        const Search *search = run_search(loader, glob);
+        const Search *search = run_search(loader, glob, wanted);
         if (search->error)
             return MANIFEST_FAIL(&loader->reading, glob, "'%s': %s", glob->text, search->error);
         if (wanted && !search->matches.count)
@@ -180,8 +182,14 @@ static void describe(const void *state, const Slot *slot, Job *job)
 static void prepare(const void *state, const Slot *slot, const Job *job, scd_client *client,
                     Command *command)
 {
+    scd_request *request = recipe_request(recipe_of(state, slot), job);
+
     (void)client;
-    command_add_request(command, recipe_request(recipe_of(state, slot), job));
+    if (dxc_check_files_are_written(request, "the keys output, pdb and reflection",
+                                    &command->report))
+        command_add_request(command, request);
+    else
+        scd_request_free(request);
 }
 
 static void manifest_free(void *state)

@@ -249,7 +249,8 @@ static const KeyInfo keys[KEY_COUNT] = {
     [KEY_DEFAULTS] = {"defaults", PLACE_TOP, &type_defaults, "Settings for every shader"},
     [KEY_SHADERS] = {"shaders", PLACE_TOP, &type_shaders, "What to compile"},
     [KEY_SOURCE] = {"source", PLACE_SHADER, &type_list, "Files or globs"},
-    [KEY_IGNORE] = {"ignore", PLACE_DEFAULTS, &type_list, "Files or globs to leave out"},
+    [KEY_IGNORE] = {"ignore", PLACE_DEFAULTS, &type_list,
+                    "Files, directories or globs to leave out"},
     [KEY_ENTRY] = {"entry", PLACE_DEFAULTS, &type_variants,
                    "Entry points, each of which may have settings of its own"},
     [KEY_TARGET] = {"target", PLACE_DEFAULTS, &type_variants,
@@ -277,6 +278,7 @@ static const KeyInfo keys[KEY_COUNT] = {
     [KEY_ARCHIVE] = {"archive", PLACE_VARIANT, &type_pattern, "One file for all permutations"},
     [KEY_REFLECTION] = {"reflection", PLACE_VARIANT, &type_pattern,
                         "Reflection as JSON, for each permutation"},
+    [KEY_PDB] = {"pdb", PLACE_VARIANT, &type_text, "A directory for the debug files of DXIL"},
     [KEY_SYMBOL] = {"symbol", PLACE_VARIANT, &type_text, "The name of the array in a header"},
 };
 

@@ -29,6 +29,7 @@ typedef enum {
     KEY_HEADER,
     KEY_ARCHIVE,
     KEY_REFLECTION,
+    KEY_PDB,
     KEY_SYMBOL,
     KEY_COUNT,
 } Key;

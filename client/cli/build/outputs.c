@@ -17,6 +17,7 @@ typedef struct {
 
 struct Outputs {
     const Plan *plan;
+    Guard *guard;
     Bundle *bundles;
     Bytes *code; /* by job, while its bundle is open */
 };
@@ -53,11 +54,11 @@ bool output_write(Report *report, const char *path, Bytes contents)
            report_error(report, EXIT_COMPILE_ERROR, "cannot write '%s': %s", path, strerror(error));
 }
 
-Outputs *outputs_new(const Plan *plan)
+Outputs *outputs_new(const Plan *plan, Guard *guard)
 {
     Outputs *outputs = memory_zeroed(1, sizeof *outputs);
 
-    *outputs = (Outputs){plan, memory_zeroed(plan->bundle_count + 1, sizeof(Bundle)),
+    *outputs = (Outputs){plan, guard, memory_zeroed(plan->bundle_count + 1, sizeof(Bundle)),
                          memory_zeroed(plan->count, sizeof *outputs->code)};
     for (size_t i = 0; i < plan->count; i++) {
         Bundle *bundle = &outputs->bundles[plan->slots[i].bundle];
@@ -67,8 +68,8 @@ Outputs *outputs_new(const Plan *plan)
     return outputs;
 }
 
-static void pack_and_write(const Destination *destination, const char *path, const Member *members,
-                           size_t count, Report *report)
+static void pack_and_write(Guard *guard, const Destination *destination, const char *path,
+                           const Member *members, size_t count, Report *report)
 {
     Buffer file = {0};
 
@@ -76,24 +77,12 @@ static void pack_and_write(const Destination *destination, const char *path, con
     if (file.size > UINT32_MAX)
         report_error(report, EXIT_CRASH_OR_LIMIT, "'%s' would pass the limit of 4 GiB", path);
     else
-        output_write(report, path, buffer_bytes(&file));
+        guard_write(guard, path, destination->symbol, buffer_bytes(&file), report);
     buffer_free(&file);
 }
 
-/* Includes are known only after compiling, so the plan could not rule this out. */
-static bool was_read(const scd_result *result, const char *path)
-{
-    const char *read;
-
-    for (size_t i = 0; (read = scd_result_read_path(result, i)); i++)
-        if (strcmp(path_base_name(read), path_base_name(path)) == 0 &&
-            file_stamp(read) == file_stamp(path))
-            return true;
-    return false;
-}
-
-static void write_single(const Job *job, const Destination *destination, const scd_result *result,
-                         Report *report)
+static void write_single(Guard *guard, const Job *job, const Destination *destination,
+                         const scd_result *result, Report *report)
 {
     const Member member = {job->defines, output_bytes(result, destination->output)};
     const char *name = scd_result_output_file_name(result, destination->output);
@@ -102,10 +91,8 @@ static void write_single(const Job *job, const Destination *destination, const s
 
     if (!member.code.data)
         report_error(report, EXIT_COMPILE_ERROR, "the compiler gave no %s", destination->output);
-    else if (was_read(result, path))
-        report_error(report, EXIT_USAGE, "'%s' is an input, and would be overwritten", path);
     else
-        pack_and_write(destination, path, &member, 1, report);
+        pack_and_write(guard, destination, path, &member, 1, report);
     free(path);
 }
 
@@ -124,7 +111,8 @@ static void write_bundle(const Outputs *outputs, const Bundle *bundle, const Job
     for (size_t i = 0; i < last->destination_count; i++) {
         const Destination *destination = &last->destinations[i];
         if (destination->packing->bundles)
-            pack_and_write(destination, destination->path, members, bundle->count, report);
+            pack_and_write(outputs->guard, destination, destination->path, members, bundle->count,
+                           report);
     }
     for (size_t i = 0; i < bundle->count; i++)
         string_list_free(&members[i].defines);
@@ -138,9 +126,10 @@ void outputs_take(Outputs *outputs, size_t index, const scd_result *result, Repo
     Job job;
 
     plan_describe(outputs->plan, index, &job);
+    guard_add_input(outputs->guard, job.source);
     for (size_t i = 0; result && i < job.destination_count; i++)
         if (!job.destinations[i].packing->bundles)
-            write_single(&job, &job.destinations[i], result, report);
+            write_single(outputs->guard, &job, &job.destinations[i], result, report);
     if (number) {
         bundle->failed |= !result || !output_bytes(result, OUTPUT_OBJECT).data;
         if (!bundle->failed)

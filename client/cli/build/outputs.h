@@ -2,12 +2,12 @@
  * ended, and its file is written only if all of them succeeded. */
 #pragma once
 
+#include "client/cli/build/guard.h"
 #include "client/cli/build/plan.h"
-#include "support/table.h"
 
 typedef struct Outputs Outputs;
 
-Outputs *outputs_new(const Plan *plan);
+Outputs *outputs_new(const Plan *plan, Guard *guard);
 /* `result` is NULL for a job that failed. A failure to write goes in the report. */
 void outputs_take(Outputs *outputs, size_t index, const scd_result *result, Report *report);
 void outputs_free(Outputs *outputs);

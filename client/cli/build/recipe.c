@@ -5,6 +5,7 @@
 
 #include "client/cli/build/pattern.h"
 #include "client/cli/build/text.h"
+#include "protocol/format.h"
 #include "protocol/result.h"
 #include "support/table.h"
 
@@ -130,7 +131,7 @@ static void merge_options(Recipe *recipe)
         for (char *each = recipe->options.items[recipe->options.count - 1]; *each; each++)
             *each = (char)tolower((unsigned char)*each);
     }
-    if (debug && yaml_tree_boolean(debug, &wanted) && wanted)
+    if (recipe->pdb_directory || (debug && yaml_tree_boolean(debug, &wanted) && wanted))
         add_option(recipe, "debug", "true");
 }
 
@@ -166,11 +167,14 @@ bool recipe_merge(Recipe *recipe, const Reading *reading)
                             manifest_get(recipe->layers[layer], KEY_EXCLUDE), inherited))
             return false;
     }
+    if (format_from_name(recipe->target) == FORMAT_DXIL)
+        recipe->pdb_directory = setting_text(recipe, KEY_PDB);
     merge_options(recipe);
     merge_lists(recipe);
     recipe->language = setting_text(recipe, KEY_LANGUAGE);
     recipe->toolchain = setting_text(recipe, KEY_TOOLCHAIN);
     recipe->hash = text_hash(text_hash(0, recipe->language), recipe->toolchain);
+    recipe->hash = text_hash(recipe->hash, recipe->pdb_directory);
     recipe->hash = text_hash_list(recipe->hash, &recipe->defines);
     recipe->hash = text_hash_list(recipe->hash, &recipe->include_dirs);
     recipe->hash = text_hash_list(recipe->hash, &recipe->options);
@@ -222,6 +226,19 @@ void recipe_describe(const Recipe *recipe, const char *source, size_t permutatio
     for (size_t kind = 0; kind < RECIPE_FILE_KINDS; kind++)
         if (recipe->patterns[kind])
             job_add_destination(job, name_destination(recipe, kind, naming));
+    if (recipe->pdb_directory)
+        job_add_destination(
+            job, (Destination){path_join(recipe->output_directory, recipe->pdb_directory), NULL,
+                               "pdb", &packing_plain, true});
+}
+
+static bool uses_dxc(const Recipe *recipe, const Job *job)
+{
+    Format from =
+        recipe->language ? format_from_name(recipe->language) : format_from_path(job->source);
+
+    return from == FORMAT_HLSL || (!from && setting(recipe, KEY_PROFILE)) ||
+           format_from_name(recipe->target) == FORMAT_DXIL;
 }
 
 scd_request *recipe_request(const Recipe *recipe, const Job *job)
@@ -239,7 +256,8 @@ scd_request *recipe_request(const Recipe *recipe, const Job *job)
     for (size_t i = 0; i < recipe->include_dirs.count; i++)
         scd_request_add_include_dir(request, recipe->include_dirs.items[i]);
     for (size_t i = 0; i < recipe->options.count; i += 2)
-        scd_request_add_option(request, recipe->options.items[i], recipe->options.items[i + 1]);
+        if (strcmp(recipe->options.items[i], "dxc-argument") != 0 || uses_dxc(recipe, job))
+            scd_request_add_option(request, recipe->options.items[i], recipe->options.items[i + 1]);
     for (size_t i = 0; i < job->destination_count; i++)
         if (strcmp(job->destinations[i].output, OUTPUT_OBJECT) != 0)
             scd_request_add_output(request, job->destinations[i].output);

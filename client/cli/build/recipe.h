@@ -32,6 +32,7 @@ typedef struct {
     StringList defines, include_dirs;
     StringList options; /* a name, its value, the next name */
     const char *language, *toolchain, *symbol;
+    const char *pdb_directory;               /* NULL unless the target is DXIL */
     const char *patterns[RECIPE_FILE_KINDS]; /* NULL for a kind that is not written */
     uint64_t hash;
 } Recipe;

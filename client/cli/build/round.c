@@ -18,6 +18,7 @@ typedef struct {
     uint32_t *order, *times;
     size_t count, started, bundles;
     uint64_t began;
+    Guard *guard;
     Outputs *outputs;
     Problems problems;
     Journal journal;
@@ -88,6 +89,17 @@ static void offer_replay(Round *round, size_t job, const scd_result *result, Rep
     buffer_free(&lead);
 }
 
+/* Only the daemon knows which options and values a chain of passes takes. */
+static void point_at_settings(const Plan *plan, size_t index, Report *report)
+{
+    Job job;
+
+    plan_describe(plan, index, &job);
+    buffer_printf(&report->err, "%s:%zu:%zu: note: the job is described here\n", plan->path,
+                  job.line, job.column);
+    job_free(&job);
+}
+
 static void end_job(void *context, Command *command, scd_result *const *results)
 {
     Round *round = context;
@@ -96,6 +108,10 @@ static void end_job(void *context, Command *command, scd_result *const *results)
     Report *report = &command->report;
     const Ending ending = {result, report, task->submitted, clock_microseconds() - round->began};
 
+    for (size_t i = 0; result && scd_result_read_path(result, i); i++)
+        guard_add_input(round->guard, scd_result_read_path(result, i));
+    if (report->exit_code == EXIT_USAGE)
+        point_at_settings(round->plan, task->job, report);
     outputs_take(round->outputs, task->job, report->exit_code ? NULL : result, report);
     journal_add(&round->journal, round->plan, task->job, &ending);
     problems_add(&round->problems, task->job, buffer_bytes(&report->err));
@@ -122,7 +138,8 @@ int round_run(scd_client *client, const Build *build, const Plan *plan, const bo
                    .order = memory_zeroed(plan->count, sizeof *round.order),
                    .times = schedule_recall(plan),
                    .began = clock_microseconds(),
-                   .outputs = outputs_new(plan),
+                   .guard = build->guard,
+                   .outputs = outputs_new(plan, build->guard),
                    .journal = {.report_path = build->report_path, .trace_path = build->trace_path},
                    .observe = observe,
                    .context = context};
@@ -136,7 +153,9 @@ int round_run(scd_client *client, const Build *build, const Plan *plan, const bo
         runner_run(client, &(Feed){start_job, end_job, &round, round.count, build->flags});
     Report report = {.exit_code = tally.exit_code};
     problems_flush(&round.problems, plan, &report.err);
-    journal_close(&round.journal, &report);
+    guard_add_input(build->guard, plan->path);
+    journal_close(&round.journal, build->guard, &report);
+    guard_flush(build->guard, &report);
     schedule_remember(plan, round.times);
     report_print(&report);
     tally_print(&tally);

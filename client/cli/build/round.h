@@ -1,6 +1,7 @@
 /* Runs a plan's jobs once, on one snapshot of the disk, and prints what went wrong. */
 #pragma once
 
+#include "client/cli/build/guard.h"
 #include "client/cli/build/plan.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     const void *load_options;
     unsigned flags; /* SCD_VERIFY and the like */
     const char *report_path, *trace_path;
+    Guard *guard;
 } Build;
 
 /* Sees each job end. `result` is NULL for a job that made no request. */

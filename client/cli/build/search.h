@@ -9,9 +9,10 @@ enum {
 };
 
 typedef struct {
-    char *base;    /* where a relative pattern starts */
-    char *pattern; /* with *, ?, [a-z], {a,b}, and ** for any depth of directories */
-    char *skipped; /* a directory that wildcards do not enter */
+    char *base;             /* where a relative pattern starts */
+    char *pattern;          /* with *, ?, [a-z], {a,b}, and ** for any depth of directories */
+    char *skipped;          /* a directory that wildcards do not enter */
+    bool takes_directories; /* a last part without wildcards also matches all below it */
 
     StringList matches;     /* sorted, and relative to `base` if the pattern is */
     StringList directories; /* whose listings decide the matches; they need not exist */

@@ -82,10 +82,13 @@ static void descend(Walk *walk, const char *directory, const char *pattern)
     else
         paths = list_matching(walk, directory, segment);
     for (size_t i = 0; i < paths.count; i++) {
-        if (!rest[0] && !any_depth)
-            add_if_file(walk, paths.items[i]);
-        else if (literal || may_enter(walk, paths.items[i], !any_depth))
-            descend(walk, paths.items[i], any_depth ? pattern : rest);
+        if (rest[0] || any_depth) {
+            if (literal || may_enter(walk, paths.items[i], !any_depth))
+                descend(walk, paths.items[i], any_depth ? pattern : rest);
+        } else if (!add_if_file(walk, paths.items[i]) && literal &&
+                   walk->search->takes_directories && may_enter(walk, paths.items[i], true)) {
+            descend(walk, paths.items[i], "**");
+        }
     }
     string_list_free(&paths);
     free(segment);
@@ -130,7 +133,10 @@ void search_run(Search *search)
 
 bool search_is_stale(const Search *search)
 {
-    Search again = {.base = search->base, .pattern = search->pattern, .skipped = search->skipped};
+    Search again = {.base = search->base,
+                    .pattern = search->pattern,
+                    .skipped = search->skipped,
+                    .takes_directories = search->takes_directories};
 
     search_run(&again);
     bool stale = hash_results(&again) != hash_results(search);

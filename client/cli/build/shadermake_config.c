@@ -211,6 +211,11 @@ static void prepare(const void *state, const Slot *slot, const Job *job, scd_cli
     shadermake_arguments(config->options, &line, config->base, output, &words);
     string_list_add(&words, job->source);
     dxc_parse(client, &words, command);
+    if (!command->request_count && !command->report.exit_code) {
+        buffer_free(&command->report.out);
+        report_error(&command->report, EXIT_USAGE,
+                     "with --help or --version, DXC compiles nothing");
+    }
     string_list_free(&words);
     free(output);
     free(stem);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client/cli/build/watcher.h"
+#include "support/file.h"
 #include "support/table.h"
 
 /* The paths that a job read or missed. Jobs with the same paths and the same fate share one. */
@@ -114,6 +115,18 @@ static void replan(Session *session, const Build *build)
     session->current = kept;
 }
 
+static bool has_lost_an_output(const Plan *plan, size_t index)
+{
+    bool is_lost = false;
+    Job job;
+
+    plan_describe(plan, index, &job);
+    for (size_t i = 0; i < job.destination_count; i++)
+        is_lost |= !file_stamp(job.destinations[i].path);
+    job_free(&job);
+    return is_lost;
+}
+
 static int rebuild(Session *session, scd_client *client, const Build *build)
 {
     const Plan *plan = &session->plan;
@@ -123,8 +136,12 @@ static int rebuild(Session *session, scd_client *client, const Build *build)
 
     for (size_t i = 0; i < plan->count; i++) {
         selected[i] = !table_get(&session->current, TABLE_KEY(plan->slots[i].identity));
-        bundles[plan->slots[i].bundle] |= selected[i] && plan->slots[i].bundle;
         any |= selected[i];
+    }
+    for (size_t i = 0; any && i < plan->count; i++) {
+        const Inputs *inputs = table_get(&session->current, TABLE_KEY(plan->slots[i].identity));
+        selected[i] |= inputs && !inputs->failed && has_lost_an_output(plan, i);
+        bundles[plan->slots[i].bundle] |= selected[i] && plan->slots[i].bundle;
     }
     for (size_t i = 0; i < plan->count; i++) {
         const Inputs *inputs = table_get(&session->current, TABLE_KEY(plan->slots[i].identity));

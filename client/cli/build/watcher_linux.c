@@ -83,8 +83,10 @@ static void arm(Watcher *watcher, Watch *watch)
 {
     char *target = realpath(watch->path, NULL);
 
+    if (!target)
+        target = path_follow_links(watch->path);
     arm_path(watcher, watch, watch->path);
-    if (target)
+    if (strcmp(target, watch->path) != 0)
         arm_path(watcher, watch, target);
     if (watch->listing)
         arm_step(watcher, watch, watch->path, "");
