@@ -7,8 +7,6 @@ project(
   meson_version: '>=1.0',
   default_options: [
     'buildtype=release',
-    'c_std=c11',
-    'cpp_std=c++17',
     'pkgconfig.relocatable=true',
     'warning_level=2',
     'werror=true',
@@ -16,10 +14,16 @@ project(
 )
 
 cc = meson.get_compiler('c')
+least_version = {'gcc': '16', 'clang': '22'}.get(cc.get_id(), '0')
+if cc.version().version_compare('<' + least_version)
+  error('shadercd needs GCC 16 or Clang 22; name one in CC and CXX')
+endif
 python = find_program('python3')
 sanitized = get_option('b_sanitize') != 'none'
 
-add_project_arguments('-D_GNU_SOURCE', language: 'c')
+# Debian 12's Meson does not know these standards by name.
+add_project_arguments('-std=c23', '-D_GNU_SOURCE', language: 'c')
+add_project_arguments('-std=c++23', language: 'cpp')
 add_project_arguments(
   '-Wformat=2',
   '-Wmissing-prototypes',
@@ -32,7 +36,10 @@ add_project_arguments(
   '-fvisibility=hidden',
   language: 'c',
 )
-if cc.get_id() == 'clang'
+if cc.get_id() == 'gcc'
+  # Structures are sent between processes and used as keys, padding and all.
+  add_project_arguments('-fzero-init-padding-bits=all', language: 'c')
+elif cc.get_id() == 'clang'
   # Rows of tables leave out trailing zeros.
   add_project_arguments('-Wno-missing-field-initializers', language: 'c')
 endif

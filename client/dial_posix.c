@@ -39,7 +39,7 @@ static char *program_near(char *file, const char *relative)
 static char *find_program(void)
 {
     static const char marker;
-    Dl_info library = {0};
+    Dl_info library = {};
     char *program = program_near(path_of_executable(), "shadercd");
 
     if (!program && dladdr(&marker, &library) && library.dli_fname) {
@@ -159,7 +159,7 @@ DialOutcome dial(const DialSettings *settings, int *descriptor, Buffer *error)
     uint64_t deadline = clock_microseconds() + (uint64_t)PATIENCE_SECONDS * 1000000;
     uint64_t managed_deadline = clock_microseconds() + (uint64_t)RESTART_SECONDS * 1000000;
     const char *path = settings->socket_path;
-    Buffer message = {0};
+    Buffer message = {};
     int result, starts = 0;
 
     while ((result = socket_connect(path)) < 0) {

@@ -81,8 +81,8 @@ void encode_file(Buffer *output, const cJSON *question, const Call *asker)
 {
     const char *path = json_string(question, "path");
     cJSON *header = header_new("file");
-    Buffer storage = {0};
-    Bytes contents = {0};
+    Buffer storage = {};
+    Bytes contents = {};
     int error = path ? read_for(asker, path, &storage, &contents) : ENOENT;
 
     json_put_count(header, "id", json_count(question, "id"));

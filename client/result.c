@@ -1,6 +1,6 @@
 #include "client/request.h"
 
-#define SAME_STATUS(name) _Static_assert((int)SCD_##name == (int)STATUS_##name, #name)
+#define SAME_STATUS(name) static_assert((int)SCD_##name == (int)STATUS_##name, #name)
 SAME_STATUS(OK);
 SAME_STATUS(COMPILE_ERROR);
 SAME_STATUS(FILE_ERROR);

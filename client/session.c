@@ -67,7 +67,7 @@ static void connect_to_daemon(scd_client *client)
 {
     Call *first = list_first(&client->unsent);
     char *config = client->socket_path ? NULL : config_path();
-    Buffer error = {0};
+    Buffer error = {};
     char *path = client->socket_path ? string_copy(client->socket_path)
                                      : default_socket_path(config, &error);
     DialSettings settings = {path, client->may_start && !is_stop(first), client->program};

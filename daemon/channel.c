@@ -36,7 +36,6 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *space)
                       ? (channel->input.size < (4u << 20) ? channel->input.size : 4u << 20)
                       : READ_SIZE;
 
-    (void)suggested;
     *space = uv_buf_init(buffer_reserve(&channel->input, size), (unsigned)size);
 }
 
@@ -68,7 +67,6 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space)
 {
     Channel *channel = stream->data;
 
-    (void)space;
     if (count < 0) {
         end(channel, channel->input.size ? "a frame is cut short" : NULL);
         return;
@@ -134,7 +132,7 @@ void channel_send(Channel *channel, Buffer *frame)
         Write *write = memory_zeroed(1, sizeof *write);
         if (uv_write(&write->request, stream, &part, 1, on_written) == 0) {
             write->frame = *frame;
-            *frame = (Buffer){0};
+            *frame = (Buffer){};
         } else {
             free(write);
         }
@@ -144,7 +142,7 @@ void channel_send(Channel *channel, Buffer *frame)
 
 void channel_send_header(Channel *channel, cJSON *header)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
 
     if (frame_encode(&frame, header, NULL, 0))
         channel_send(channel, &frame);

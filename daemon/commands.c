@@ -13,7 +13,7 @@
 static void send_answer(Connection *connection, uint64_t id, cJSON *answer)
 {
     char *text = cJSON_PrintUnformatted(answer);
-    Result result = {0};
+    Result result = {};
 
     result_set_output(&result, OUTPUT_OBJECT, bytes_of_string(text));
     connection_send_result(connection, id, &result);
@@ -24,7 +24,7 @@ static void send_answer(Connection *connection, uint64_t id, cJSON *answer)
 
 static void send_failure(Connection *connection, uint64_t id, Status status, const char *message)
 {
-    Result result = {0};
+    Result result = {};
 
     result_fail(&result, status, "%s", message);
     connection_send_result(connection, id, &result);
@@ -54,7 +54,7 @@ static cJSON *describe_running(const Job *job)
 {
     cJSON *entry = cJSON_CreateObject();
 
-    Buffer path = {0};
+    Buffer path = {};
 
     utf8_append_valid(&path, bytes_of_string(job->request.path));
     cJSON_AddStringToObject(entry, "path", buffer_string(&path));
@@ -138,7 +138,7 @@ static void measure_cache(Connection *connection, uint64_t id, bool clear_first)
     if (store)
         connection->cache_task = store_measure(store, clear_first, on_cache_measured, connection);
     else
-        on_cache_measured(connection, &(StoreAnswer){0});
+        on_cache_measured(connection, &(StoreAnswer){});
 }
 
 static void run_cache_stats(Connection *connection, uint64_t id)

@@ -225,7 +225,7 @@ static bool read_item(const Reader *reader, const char *name, const YamlNode *it
 {
     Nearest nearest = {.wanted = name};
     char *prefix = string_format("%s.", name);
-    StringList sections = {0};
+    StringList sections = {};
     const ConfigKey *found = NULL;
 
     for (const ConfigKey *key = reader->keys; key->name; key++) {
@@ -293,8 +293,8 @@ bool config_load(const char *path, Config *config, Buffer *error)
     set_defaults(config_keys, config);
     config->workers = machine_usable_cores();
     config->memory_mib = machine_memory_mib() / 4 * 3;
-    for (const ConfigKey *kind = toolchain_keys; kind->name; kind++)
-        add_toolchain(config, kind->name, NULL);
+    add_toolchain(config, toolchain_keys[DEFAULT_SHADERC].name, NULL);
+    add_toolchain(config, toolchain_keys[DEFAULT_DXC].name, NULL);
 
     YamlNode *root = path ? yaml_tree_load(path, error) : NULL;
     const Reader reader = {path, config, error, config_keys, config};
@@ -327,5 +327,5 @@ void config_free(Config *config)
     free(config->cache_directory);
     free(config->admin_socket);
     free(config->metrics_address);
-    *config = (Config){0};
+    *config = (Config){};
 }

@@ -45,14 +45,14 @@ const ConfigKey config_keys[] = {
      "serve Prometheus metrics on this port (off)"},
     {"metrics.address", VALUE_ADDRESS, FIELD(metrics_address), 0, 0, 0,
      "the IP address for them (127.0.0.1)"},
-    {0},
+    {},
 };
 
 const ConfigKey toolchain_keys[] = {
     [DEFAULT_SHADERC] = {"shaderc", VALUE_PATH, 0, 0, 0, 0,
                          "a libshaderc_shared, or its directory"},
     [DEFAULT_DXC] = {"dxc", VALUE_PATH, 0, 0, 0, 0, "a libdxcompiler, or its directory"},
-    {0},
+    {},
 };
 
 const ConfigKey tenant_keys[] = {
@@ -69,7 +69,7 @@ const ConfigKey tenant_keys[] = {
      "a tenant's unfinished jobs"},
     {"quota.buffer_mib", VALUE_NUMBER, TENANT(quota.buffer_mib), 512, 1, 1u << 20,
      "a tenant's requests, files and unread results"},
-    {0},
+    {},
 };
 
 static const ConfigKey *entry_keys(const ConfigKey *key)

@@ -100,7 +100,7 @@ void connection_send(Connection *connection, Buffer *frame)
 void connection_send_result(Connection *connection, uint64_t id, const Result *result)
 {
     cJSON *header = header_new("result");
-    Buffer frame = {0};
+    Buffer frame = {};
 
     json_put_count(header, "id", id);
     result_encode(&frame, header, result);
@@ -201,7 +201,7 @@ static void on_received(void *owner)
 
 static void turn_away(int descriptor, cJSON *header)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
 
     frame_encode(&frame, header, NULL, 0);
     file_write_descriptor(descriptor, buffer_bytes(&frame));

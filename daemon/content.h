@@ -8,7 +8,7 @@
 
 typedef struct Content Content;
 
-/* Starts as {0}. */
+/* Starts as {}. */
 typedef struct {
     Table by_hash;
     List unused; /* the oldest first */

@@ -146,7 +146,7 @@ static bool listen_everywhere(Daemon *daemon, bool *is_taken, Buffer *error)
 static void begin(Daemon *daemon)
 {
     const Config *config = &daemon->config;
-    Buffer error = {0};
+    Buffer error = {};
     bool is_taken = false;
 
     if (listen_everywhere(daemon, &is_taken, &error)) {

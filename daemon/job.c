@@ -157,7 +157,7 @@ static void complete_whole(Job *whole, const Result *rest)
     buffer_append_bytes(&first.diagnostics, buffer_bytes(&rest->diagnostics));
     buffer_free(&result->diagnostics);
     result->diagnostics = first.diagnostics;
-    first.diagnostics = (Buffer){0};
+    first.diagnostics = (Buffer){};
     result->warning_count += first.warning_count;
     result->error_count += first.error_count;
     result->microseconds += first.microseconds;
@@ -249,7 +249,7 @@ static void continue_scan(Job *job)
             break;
         scan_supply(job->scan, file->content ? content_outline(file->content) : NULL);
     }
-    ScanKeys keys = step == SCAN_DONE ? scan_keys(job->scan) : (ScanKeys){0};
+    ScanKeys keys = step == SCAN_DONE ? scan_keys(job->scan) : (ScanKeys){};
     job->obstacle = step == SCAN_GAVE_UP ? scan_obstacle(job->scan) : NULL;
     job->scanned_count = job->file_count;
     end_preparing(job);
@@ -301,7 +301,7 @@ void job_admit(Job *job)
 
 void job_continue(Job *job)
 {
-    static void (*const steps[])(Job * job) = {
+    static void (*const steps[])(Job *job) = {
         [JOB_READING_SOURCE] = continue_with_source,
         [JOB_SCANNING] = continue_scan,
         [JOB_LOOKING_UP] = reuse_look_up,

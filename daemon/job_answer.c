@@ -30,7 +30,7 @@ static void add_bundle(const Job *job, const Outcome *outcome, Result *result)
         .compiler = string_copy(compiler_version(job)),
         .command = plain_command(&job->request),
     };
-    Buffer encoded = {0};
+    Buffer encoded = {};
 
     request_copy(&bundle.request, &job->request);
     for (size_t i = 0; i <= outcome->read_count; i++) {
@@ -56,8 +56,8 @@ static void add_path(cJSON *header, const char *name, const char *path)
 static void send_result(const Job *job, const Outcome *outcome, const Result *result, bool reused)
 {
     cJSON *header = header_new("result");
-    Buffer frame = {0};
-    Result too_large = {0};
+    Buffer frame = {};
+    Result too_large = {};
 
     json_put_count(header, "id", job->id);
     json_put_flag(header, "reused", reused);

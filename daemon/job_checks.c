@@ -44,7 +44,7 @@ static bool check_source(const File *source, const Request *request, Result *res
 
 static bool check_toolchain_name(const Config *config, const char *name, Result *result)
 {
-    Buffer known = {0};
+    Buffer known = {};
 
     for (size_t i = 0; i < config->toolchain_count; i++) {
         const char *each = config->toolchains[i].name;

@@ -123,7 +123,7 @@ static bool decode_reads(const Job *job, const char *text, Outcome *outcome)
 
 static bool use_stored_result(Job *job, const Frame *frame, const Digest *key)
 {
-    Outcome outcome = {0};
+    Outcome outcome = {};
     Sharing level = job->keys.widest;
     bool ok = result_decode(frame, &outcome.result) &&
               decode_reads(job, json_string(frame->header, "reads"), &outcome);
@@ -234,7 +234,7 @@ static Digest store_decisions(const Job *job, Store *store)
 
     for (size_t i = job->scanned_count; i < job->file_count; i++) {
         cJSON *header = header_new("read");
-        Buffer value = {0};
+        Buffer value = {};
         json_put_string(header, "path", job->files[i]->path);
         frame_encode(&value, header, NULL, 0);
         store_put(store, &key, &value);
@@ -246,7 +246,7 @@ static Digest store_decisions(const Job *job, Store *store)
 static void store_outcome(const Outcome *outcome, const Digest *key, Store *store)
 {
     cJSON *header = header_new("result");
-    Buffer reads = {0}, value = {0};
+    Buffer reads = {}, value = {};
 
     for (size_t i = 0; i < outcome->read_count; i++)
         buffer_printf(&reads, " %zu", outcome->reads[i]);
@@ -264,7 +264,7 @@ static void store_history(const Job *job, Store *store)
     facts.file_count = job->file_count;
     history_keys(&facts, keys);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        Buffer record = {0};
+        Buffer record = {};
         history_encode(&facts, &record);
         store_put(store, &keys[i], &record);
     }

@@ -129,9 +129,9 @@ static bool check_total_size(const Job *job, Result *result)
 void job_serve_file(Job *job)
 {
     const File *file = job->awaited;
-    Bytes contents = file->content ? content_bytes(file->content) : (Bytes){0};
+    Bytes contents = file->content ? content_bytes(file->content) : (Bytes){};
     Result *result = &job->outcome.result;
-    Buffer frame = {0};
+    Buffer frame = {};
 
     job->awaited = NULL;
     job->served_bytes += contents.size;
@@ -198,7 +198,7 @@ static void job_run(Job *job)
     static const RunEvents events = {on_frame, on_failed};
     Daemon *daemon = job->connection->daemon;
     Request request = job->request;
-    Buffer frame = {0};
+    Buffer frame = {};
 
     job->state = JOB_RUNNING;
     job->run_start_time = clock_microseconds();

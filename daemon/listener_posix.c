@@ -67,8 +67,6 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 {
     Listener *listener = poll->data;
 
-    (void)status;
-    (void)events;
     for (int i = 0; i < MOST_ACCEPTED_AT_ONCE; i++) {
         int descriptor = accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (descriptor < 0 && errno != EAGAIN) {
@@ -105,7 +103,7 @@ static int bind_path(const char *path, bool is_public, struct stat *status)
 Listener *listener_open(uv_loop_t *loop, const char *path, bool is_public, bool *is_taken,
                         Buffer *error)
 {
-    struct stat status = {0}; /* stays so for systemd's, which is then never removed */
+    struct stat status = {}; /* stays so for systemd's, which is then never removed */
     int descriptor = systemd_socket(path);
 
     if (descriptor < 0)

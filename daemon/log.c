@@ -15,7 +15,7 @@ enum {
 
 static void append_quoted(Buffer *line, const char *text)
 {
-    Buffer escaped = {0};
+    Buffer escaped = {};
     size_t size = strnlen(text, LONGEST_VALUE);
 
     /* Cut before escaping, so that no escape is cut in two. */
@@ -33,7 +33,7 @@ void log_event(const char *level, const char *event, ...)
     char stamp[sizeof "YYYY-MM-DDThh:mm:ssZ"] = "";
     time_t now = time(NULL);
     struct tm parts;
-    Buffer line = {0};
+    Buffer line = {};
     va_list fields;
 
     strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &parts));

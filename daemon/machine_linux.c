@@ -14,7 +14,7 @@ enum {
 static void read_numbers(const char *directory, const char *name, long long numbers[2])
 {
     char *path = string_format("%s/%s", directory, name), *rest;
-    Buffer text = {0};
+    Buffer text = {};
 
     file_read(path, LARGEST_KERNEL_FILE, &text);
     numbers[0] = strtoll(buffer_string(&text), &rest, 10);
@@ -53,7 +53,7 @@ static unsigned mib_within_limit(const char *directory, unsigned mib)
 static unsigned within_cgroups(unsigned amount,
                                unsigned (*lower)(const char *directory, unsigned amount))
 {
-    Buffer groups = {0};
+    Buffer groups = {};
 
     file_read("/proc/self/cgroup", LARGEST_KERNEL_FILE, &groups);
     Bytes rest = buffer_bytes(&groups);

@@ -14,7 +14,7 @@
 
 static void print_help(void)
 {
-    Buffer keys = {0};
+    Buffer keys = {};
 
     config_describe(&keys);
     printf(
@@ -33,7 +33,6 @@ static void print_help(void)
 
 static void stay_attached(const char *socket_path)
 {
-    (void)socket_path;
 }
 
 /* A lone socket from systemd is the daemon's own, wherever the unit has put it. */
@@ -51,7 +50,7 @@ static char *choose_socket(const char *option, const Config *config, const char 
 
 static int print_schema(void)
 {
-    Buffer schema = {0};
+    Buffer schema = {};
 
     config_schema(&schema);
     fputs(buffer_string(&schema), stdout);
@@ -63,7 +62,7 @@ static int serve(const char *config_file, const char *socket_option, bool detach
 {
     char *config_at = config_file ? path_absolute(config_file) : config_path();
     char *socket_at = NULL;
-    Buffer error = {0};
+    Buffer error = {};
     Config config;
     int exit_code = config_load(config_at, &config, &error) ? EXIT_DONE : EXIT_USAGE;
 
@@ -91,7 +90,7 @@ int main(int count, char **arguments)
         {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
         {"check", no_argument, NULL, 'k'},        {"detach", no_argument, NULL, 'd'},
         {"schema", no_argument, NULL, 'j'},       {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"help", no_argument, NULL, 'h'},         {},
     };
     const char *config_file = NULL, *socket_option = NULL;
     bool detach = false, only_check = false;

@@ -166,7 +166,6 @@ static char *on_release(Connection *connection, const Frame *frame)
 
 static char *on_ping(Connection *connection, const Frame *frame)
 {
-    (void)frame;
     if (!channel_unsent_bytes(connection->channel))
         channel_send_header(connection->channel, header_new("pong"));
     return NULL;

@@ -1,9 +1,8 @@
 /* Which waiting job gets the next worker: fair between shares (tenants), then between their lanes
  * (connections). Whoever has the least running goes first, so a lone compile overtakes a batch.
- * All three types start as {0}; nothing here does I/O or owns a job. */
+ * All three types start as {}; nothing here does I/O or owns a job. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "support/list.h"

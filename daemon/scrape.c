@@ -55,7 +55,7 @@ static void respond(Scrape *scrape)
     Bytes request = buffer_bytes(&scrape->request);
     bool is_known =
         bytes_start_with(request, "GET /metrics ") || bytes_start_with(request, "GET /metrics?");
-    Buffer body = {0};
+    Buffer body = {};
 
     if (is_known)
         scrape->server->render(scrape->server->owner, &body);

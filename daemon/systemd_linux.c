@@ -25,7 +25,7 @@ size_t systemd_socket_count(void)
 char *systemd_socket_path(size_t index)
 {
     int descriptor = FIRST_DESCRIPTOR + (int)index;
-    struct sockaddr_un address = {0};
+    struct sockaddr_un address = {};
     socklen_t size = sizeof address;
 
     /* No worker may inherit one. */

@@ -164,7 +164,7 @@ static void begin_reload(Daemon *daemon)
 {
     const char *path = daemon->setup.config_path;
     Config *config = daemon->next_config = memory_zeroed(1, sizeof *config);
-    Buffer error = {0};
+    Buffer error = {};
 
     daemon->reload_is_due = false;
     daemon->config_stamp = path ? file_stamp(path) : 0;
@@ -177,7 +177,7 @@ static void begin_reload(Daemon *daemon)
 
 void workers_ensure(Daemon *daemon)
 {
-    Buffer error = {0};
+    Buffer error = {};
 
     if (daemon->next_pool || daemon->is_stopping)
         return;

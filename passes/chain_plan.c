@@ -46,7 +46,7 @@ static void add_default_check(Chain *chain, Format format)
 
 static bool refuse(const Request *request, const Pass *const last[FORMAT_COUNT], Result *result)
 {
-    Buffer targets = {0};
+    Buffer targets = {};
 
     for (Format format = 0; format < FORMAT_COUNT; format++)
         if (last[format] && format != request->from)
@@ -63,10 +63,10 @@ static bool refuse(const Request *request, const Pass *const last[FORMAT_COUNT],
 
 bool chain_plan(const Request *request, Chain *chain, Result *result)
 {
-    const Pass *last[FORMAT_COUNT] = {0}, *backwards[FORMAT_COUNT];
+    const Pass *last[FORMAT_COUNT] = {}, *backwards[FORMAT_COUNT];
     size_t steps = 0;
 
-    *chain = (Chain){0};
+    *chain = (Chain){};
     find_routes(request->from, last);
     if (request->from != request->to || !format_is_binary(request->from))
         for (const Pass *pass = last[request->to]; pass;

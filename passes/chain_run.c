@@ -4,7 +4,7 @@
 
 void chain_warm(const Request *dialect)
 {
-    Result ignored = {0};
+    Result ignored = {};
     Chain chain;
 
     if (chain_plan(dialect, &chain, &ignored))
@@ -26,7 +26,7 @@ static void copy_object(const Result *result, Buffer *copy)
 static bool reflect(const PassContext *context, Format format, Bytes binary, Result *result)
 {
     const Pass *const *pass = registry_passes;
-    Result reflection = {0};
+    Result reflection = {};
 
     while (*pass && ((*pass)->from != format || (*pass)->to != FORMAT_REFLECTION))
         pass++;
@@ -51,7 +51,7 @@ static void run_passes(const Chain *chain, PassContext *context, Bytes input, bo
     Request *request = context->request;
     bool wants_reflection = string_list_has(&request->outputs, OUTPUT_REFLECTION);
     Format binary_format = format_is_binary(request->from) ? request->from : FORMAT_UNKNOWN;
-    Buffer between = {0}, binary = {0};
+    Buffer between = {}, binary = {};
     bool ok = true;
 
     if (wants_reflection && binary_format)

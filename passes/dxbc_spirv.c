@@ -28,7 +28,7 @@ static void report_gaps(const Request *request, Bytes log, Result *result)
     enum {
         MOST_REPORTED = 16
     };
-    StringList reported = {0};
+    StringList reported = {};
     Bytes line;
 
     while (reported.count < MOST_REPORTED && bytes_take_line(&log, &line)) {
@@ -83,9 +83,9 @@ static bool translate(const PassContext *context, Bytes input, Result *result)
         .log_level = VKD3D_SHADER_LOG_WARNING,
         .source_name = request->path,
     };
-    struct vkd3d_shader_code module = {0};
+    struct vkd3d_shader_code module = {};
     char *messages = NULL;
-    Buffer log = {0};
+    Buffer log = {};
 
     library_log_begin(&log);
     int outcome = vkd3d_shader_compile(&job, &module, &messages);
@@ -123,7 +123,7 @@ static bool check_and_translate(const PassContext *context, Bytes input, Result 
 {
     Container container;
     Bytes code;
-    Buffer copy = {0};
+    Buffer copy = {};
 
     if (!container_open(&container, input, result))
         return false;
@@ -143,7 +143,7 @@ static const PassOption options[] = {
     {"strip-debug", OPTION_FLAG, NULL, "Leave names out of the SPIR-V"},
     {"skip-validation", OPTION_FLAG, NULL, "Do not validate the SPIR-V, which is half the time"},
     {"uav-as-storage-buffer", OPTION_FLAG, NULL, "Make buffer UAVs storage buffers"},
-    {0},
+    {},
 };
 
 const Pass pass_dxbc_to_spirv = {

@@ -23,7 +23,7 @@ void registry_open(cJSON *toolchains)
     for (size_t kind = 0; kind < COUNT_OF(loaders); kind++) {
         cJSON_ArrayForEach (entry, toolchains) {
             ToolchainSpec spec = {json_string(entry, "name"), json_string(entry, "path")};
-            StringList watched = {0};
+            StringList watched = {};
             if (strcmp(loaders[kind].kind, json_string(entry, "kind")) != 0)
                 continue;
             json_put_string(entry, "problem", loaders[kind].load(&spec, &watched));

@@ -20,7 +20,7 @@ const Bytes *bundle_file(const Bundle *bundle, const char *path)
 bool bundle_encode(const Bundle *bundle, Buffer *output)
 {
     cJSON *header = header_new("replay");
-    Buffer contents = {0};
+    Buffer contents = {};
 
     json_put_count(header, "version", BUNDLE_VERSION);
     json_put_string(header, "failure", bundle->failure);
@@ -74,7 +74,7 @@ const char *bundle_decode(Bytes input, Bundle *bundle)
 {
     Frame frame;
 
-    *bundle = (Bundle){0};
+    *bundle = (Bundle){};
     if (frame_decode(input, &frame))
         return "it is not a replay bundle, or is cut short";
 
@@ -91,5 +91,5 @@ void bundle_free(Bundle *bundle)
     free(bundle->command);
     string_list_free(&bundle->paths);
     free(bundle->contents);
-    *bundle = (Bundle){0};
+    *bundle = (Bundle){};
 }

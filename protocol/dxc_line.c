@@ -92,7 +92,7 @@ void dxc_line_read(DxcLine *line, const StringList *words)
 void dxc_line_free(DxcLine *line)
 {
     free(line->arguments);
-    *line = (DxcLine){0};
+    *line = (DxcLine){};
 }
 
 bool dxc_line_preprocesses(const DxcLine *line)

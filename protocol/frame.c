@@ -99,7 +99,7 @@ const char *frame_decode(Bytes input, Frame *frame)
 void frame_free(Frame *frame)
 {
     cJSON_Delete(frame->header);
-    *frame = (Frame){0};
+    *frame = (Frame){};
 }
 
 cJSON *header_new(const char *type)

@@ -166,8 +166,8 @@ void shell_append_word(Buffer *line, const char *word)
 
 char *plain_command(const Request *request)
 {
-    StringList words = {0};
-    Buffer line = {0};
+    StringList words = {};
+    Buffer line = {};
 
     if (request->from != FORMAT_GLSL && request->from != FORMAT_HLSL)
         return NULL;

@@ -158,5 +158,5 @@ void request_free(Request *request)
         free(request->options[i].value);
     }
     free(request->options);
-    *request = (Request){0};
+    *request = (Request){};
 }

@@ -1,5 +1,5 @@
 /* What a job asks for, as the client, the daemon and the worker all hold it.
- * A Request starts as {0} and owns everything in it. */
+ * A Request starts as {} and owns everything in it. */
 #pragma once
 
 #include "protocol/format.h"

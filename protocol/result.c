@@ -132,7 +132,7 @@ void result_copy(Result *copy, const Result *result)
 {
     *copy = *result;
     copy->message = string_copy(result->message);
-    copy->diagnostics = (Buffer){0};
+    copy->diagnostics = (Buffer){};
     buffer_append_bytes(&copy->diagnostics, buffer_bytes(&result->diagnostics));
     copy->output_count = 0;
     for (const Output *each = result->outputs; each < result->outputs + result->output_count;
@@ -147,5 +147,5 @@ void result_free(Result *result)
     buffer_free(&result->diagnostics);
     for (size_t i = 0; i < result->output_count; i++)
         output_free(&result->outputs[i]);
-    *result = (Result){0};
+    *result = (Result){};
 }

@@ -1,4 +1,4 @@
-/* What a job produced. A Result starts as {0}, a success with no outputs, and owns everything in
+/* What a job produced. A Result starts as {}, a success with no outputs, and owns everything in
  * it. */
 #pragma once
 

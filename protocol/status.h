@@ -1,8 +1,6 @@
 /* How a job ended: its name on the wire and the exit status that it stands for. */
 #pragma once
 
-#include <stdbool.h>
-
 typedef enum {
     STATUS_OK,
     STATUS_COMPILE_ERROR, /* the compiler refused the input */

@@ -159,7 +159,7 @@ char *buffer_take_string(Buffer *buffer)
 {
     char *text = buffer->data ? buffer->data : memory_zeroed(1, 1);
 
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
     return text;
 }
 
@@ -174,5 +174,5 @@ void buffer_drop_front(Buffer *buffer, size_t size)
 void buffer_free(Buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
 }

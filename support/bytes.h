@@ -1,8 +1,7 @@
-/* Bytes is a borrowed view. Buffer owns growing storage, starts as {0}, and keeps a NUL after
+/* Bytes is a borrowed view. Buffer owns growing storage, starts as {}, and keeps a NUL after
  * its contents so that text in it is a C string. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "support/memory.h"

@@ -74,7 +74,7 @@ static int write_and_close(int descriptor, Bytes contents)
 
 static char *read_link(const char *path)
 {
-    Buffer target = {0};
+    Buffer target = {};
     ssize_t size = readlink(path, buffer_reserve(&target, PATH_MAX), PATH_MAX);
 
     if (size < 0) {
@@ -198,7 +198,7 @@ char *path_normalize(const char *directory, const char *path)
 {
     char *whole = path[0] == '/' ? string_copy(path) : string_format("%s/%s", directory, path);
     size_t floor = whole[0] == '/';
-    Buffer normal = {0};
+    Buffer normal = {};
     char *rest = NULL;
 
     buffer_append(&normal, "/", floor);

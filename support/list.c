@@ -29,7 +29,7 @@ void list_remove(Link *link)
     *(link->previous ? &link->previous->next : &list->first) = link->next;
     *(link->next ? &link->next->previous : &list->last) = link->previous;
     list->count--;
-    *link = (Link){0};
+    *link = (Link){};
 }
 
 void *list_first(const List *list)

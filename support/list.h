@@ -1,4 +1,4 @@
-/* An intrusive doubly linked list. Lists and links both start as {0}, and a link knows its list,
+/* An intrusive doubly linked list. Lists and links both start as {}, and a link knows its list,
  * so an item can always be taken out of whichever list holds it. */
 #pragma once
 

@@ -95,7 +95,7 @@ static uint64_t setup_hash(const char *config)
 {
     static const char *const compilers[] = {"SHADERCD_DXC", "SHADERCD_SHADERC", "VULKAN_SDK"};
     char *cache = cache_directory();
-    Buffer setup = {0};
+    Buffer setup = {};
 
     buffer_printf(&setup, "%s\n%s\n", build_id, cache ? cache : "");
     if (config)

@@ -16,7 +16,7 @@ static size_t edit_distance(const char *left, const char *right)
 {
     size_t left_size = strnlen(left, LONGEST_COMPARED);
     size_t right_size = strnlen(right, LONGEST_COMPARED);
-    size_t row[LONGEST_COMPARED + 1] = {0};
+    size_t row[LONGEST_COMPARED + 1] = {};
 
     for (size_t j = 0; j <= right_size; j++)
         row[j] = j;

@@ -1,7 +1,6 @@
 /* Unix sockets as both ends use them. Functions give a negative errno value on failure. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* Both return a non-blocking descriptor. */

@@ -80,11 +80,11 @@ int socket_try_lock(const char *path, SocketLock lock)
 
 bool socket_peer_is_in_group(int descriptor, gid_t group)
 {
-    Peer peer = {0};
+    Peer peer = {};
     socklen_t size = 0;
     bool found = socket_peer(descriptor, &peer) == 0 && peer.group == group;
 
-    getsockopt(descriptor, SOL_SOCKET, SO_PEERGROUPS, NULL, &size);
+    getsockopt(descriptor, SOL_SOCKET, SO_PEERGROUPS, &(gid_t){}, &size);
     gid_t *groups = memory_zeroed(size, 1);
     if (getsockopt(descriptor, SOL_SOCKET, SO_PEERGROUPS, groups, &size) == 0)
         for (size_t i = 0; i < size / sizeof *groups; i++)

@@ -32,5 +32,5 @@ void string_list_free(StringList *list)
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
     free(list->items);
-    *list = (StringList){0};
+    *list = (StringList){};
 }

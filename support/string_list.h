@@ -1,4 +1,4 @@
-/* A growing list that owns its strings. It starts as {0}. */
+/* A growing list that owns its strings. It starts as {}. */
 #pragma once
 
 #include "support/bytes.h"

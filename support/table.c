@@ -113,5 +113,5 @@ void table_free(Table *table, void (*free_value)(void *value))
         }
     }
     free(table->buckets);
-    *table = (Table){0};
+    *table = (Table){};
 }

@@ -1,4 +1,4 @@
-/* A hash table from bytes to non-NULL pointers. It starts as {0} and copies its keys; the values
+/* A hash table from bytes to non-NULL pointers. It starts as {} and copies its keys; the values
  * stay the caller's. */
 #pragma once
 

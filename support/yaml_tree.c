@@ -93,7 +93,7 @@ static bool load_key(Loader *loader, unsigned depth, Table *seen, YamlNode **slo
 
 static bool load_items(Loader *loader, unsigned depth, YamlNode *node)
 {
-    Table seen = {0};
+    Table seen = {};
     bool ok = depth < DEEPEST_NESTING || fail_here(loader, "nested too deeply");
 
     while (ok && (ok = advance(loader)) && loader->event.type != YAML_MAPPING_END_EVENT &&
@@ -174,7 +174,7 @@ YamlNode *yaml_tree_parse(const char *path, Bytes text, Buffer *error)
 
 YamlNode *yaml_tree_load(const char *path, Buffer *error)
 {
-    Buffer text = {0};
+    Buffer text = {};
     YamlNode *root = NULL;
     int cause = file_read(path, (size_t)LARGEST_FILE_MIB << 20, &text);
 

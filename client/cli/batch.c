@@ -37,7 +37,7 @@ static bool take_job_line(Batch *batch, Bytes *line)
 static bool next_command(void *context, Command *command)
 {
     Batch *batch = context;
-    StringList words = {0};
+    StringList words = {};
     Bytes line;
 
     if (!take_job_line(batch, &line))
@@ -56,7 +56,6 @@ static void note_failed_line(void *context, Command *command, scd_result *const 
 {
     const Batch *batch = context;
 
-    (void)results;
     if (command->report.exit_code)
         buffer_printf(&command->report.err, "%s:%zu: note: this job failed\n", batch->path,
                       command->line);
@@ -100,9 +99,9 @@ int batch_main(scd_client *client, const StringList *arguments)
         {"--verify", NULL, "compile each job again under another heap layout, and compare",
          SCD_VERIFY, NULL, NULL},
         {"--explain", NULL, "say why each job was compiled or reused", SCD_EXPLAIN, NULL, NULL},
-        {0},
+        {},
     };
-    Report report = {0};
+    Report report = {};
     FlagReader reader = {
         .usage =
             "Usage: shaderc-cli batch FILE [OPTIONS]\n"
@@ -115,7 +114,7 @@ int batch_main(scd_client *client, const StringList *arguments)
     };
     const char *path = NULL;
     unsigned chosen = 0;
-    Buffer text = {0};
+    Buffer text = {};
 
     if (flags_read_simple(&reader, &chosen, &path) && read_batch(path, &text, &report))
         report_raise(&report, run(client, path, buffer_bytes(&text), chosen));

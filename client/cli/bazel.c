@@ -72,7 +72,7 @@ static void answer(Worker *worker, Work *work)
 {
     const Report *report = &work->command.report;
     cJSON *response = cJSON_CreateObject();
-    Buffer output = {0};
+    Buffer output = {};
 
     if (work->command.request_count && !work->is_cancelled) {
         interrupt_catch();
@@ -101,7 +101,7 @@ static void answer(Worker *worker, Work *work)
 static void parse_request(scd_client *client, const cJSON *request, Command *command)
 {
     const char *sandbox = json_string(request, "sandboxDir");
-    StringList words = {0};
+    StringList words = {};
 
     if (!json_strings(request, "arguments", &words))
         report_error(&command->report, EXIT_USAGE, "a request's arguments must be strings");
@@ -200,8 +200,8 @@ static bool take_streams(Worker *worker)
     worker->responses = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    bool ok = worker->requests >= 0 && worker->responses >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
-              dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+    bool ok = worker->requests >= 0 && worker->responses >= 0 && nothing >= 0 &&
+              dup2(nothing, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
     if (!ok)
         report_error(worker->report, EXIT_USAGE, "cannot use the standard streams: %s",
                      strerror(errno));
@@ -239,9 +239,9 @@ static void serve(scd_client *client, Report *report)
 /* Where Bazel runs an action without a worker. Each line is one argument, with no quoting. */
 static int run_once(scd_client *client, const char *flag_file)
 {
-    Command command = {0};
-    StringList words = {0};
-    Buffer text = {0};
+    Command command = {};
+    StringList words = {};
+    Buffer text = {};
     int error = file_read(flag_file, LARGEST_FLAG_FILE, &text);
     Bytes rest = bytes_without_bom(buffer_bytes(&text));
 
@@ -262,9 +262,9 @@ int bazel_main(scd_client *client, const StringList *arguments)
     static const Flag flags[] = {
         {"--persistent_worker", NULL, "serve JSON work requests from standard input", 1, NULL,
          NULL},
-        {0},
+        {},
     };
-    Report report = {0};
+    Report report = {};
     FlagReader reader = {
         .usage = "Usage: shaderc-cli bazel --persistent_worker | @FILE\n"
                  "Runs Bazel's actions. A request's arguments, or the lines of FILE, are one\n"

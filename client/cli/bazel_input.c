@@ -27,7 +27,7 @@ static bool is_blank(char character)
 
 const char *bazel_input_take(BazelInput *input, Bytes *object)
 {
-    *object = (Bytes){0};
+    *object = (Bytes){};
     while (input->scanned < input->text.size) {
         char character = input->text.data[input->scanned++];
         if (!input->depth && is_blank(character)) {

@@ -1,5 +1,5 @@
 /* Cuts a stream into the JSON objects that Bazel sends. Nothing parts one from the next, not even
- * a line break in some versions, so their own structure does. It starts as {0}. */
+ * a line break in some versions, so their own structure does. It starts as {}. */
 #pragma once
 
 #include "support/bytes.h"

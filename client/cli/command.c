@@ -24,7 +24,7 @@ void command_free(Command *command)
     buffer_free(&command->report.err);
     if (command->free_state)
         command->free_state(command->state);
-    *command = (Command){0};
+    *command = (Command){};
 }
 
 void report_raise(Report *report, int exit_code)

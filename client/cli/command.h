@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct Command Command;
 
-/* Starts as {0}. With no requests (a usage error, --help), the report is the whole answer. */
+/* Starts as {}. With no requests (a usage error, --help), the report is the whole answer. */
 struct Command {
     scd_request **requests;
     size_t request_count;

@@ -59,7 +59,7 @@ static const Flag compile_flags[] = {
     {"-O0", NULL, "do not optimize", ADD_OPTION, "optimize", "none"},
     {"-g", NULL, "include debug information", ADD_OPTION, "debug", "true"},
     SHARED_FLAGS,
-    {0},
+    {},
 };
 
 static const Flag convert_flags[] = {
@@ -69,7 +69,7 @@ static const Flag convert_flags[] = {
     {"-O", NULL, "optimize the SPIR-V for speed", ADD_OPTION, "spirv-opt", "-O"},
     {"-Os", NULL, "optimize the SPIR-V for size", ADD_OPTION, "spirv-opt", "-Os"},
     SHARED_FLAGS,
-    {0},
+    {},
 };
 
 #define OPTIONS_NOTE "Any option that `shaderc-cli passes` lists can be given as --NAME [VALUE]."
@@ -114,7 +114,7 @@ static void finish(Command *command, scd_result *const *results)
 {
     const Plan *plan = command->state;
     Report *report = &command->report;
-    Buffer depfile = {0};
+    Buffer depfile = {};
     bool ok = report_result(report, results[0]) && check_inputs_survive(command, results[0]);
 
     if (ok && plan->depfile)
@@ -240,7 +240,7 @@ static bool read_standard_input(scd_request *request, Report *report)
 
 static bool check_outputs_differ(const StringList *outputs, Report *report)
 {
-    Table seen = {0};
+    Table seen = {};
     bool ok = true;
 
     for (size_t i = 0; ok && outputs->count > 1 && i < outputs->count; i++) {

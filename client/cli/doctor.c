@@ -129,8 +129,8 @@ static void examine(scd_client *client, Report *report)
 
 int doctor_main(scd_client *client, const StringList *arguments)
 {
-    static const Flag none[] = {{0}};
-    Report report = {0};
+    static const Flag none[] = {{}};
+    Report report = {};
     FlagReader reader = {
         .usage = "Usage: shaderc-cli doctor\nChecks the socket, the sandbox, the compilers and the "
                  "cache.",

@@ -304,7 +304,7 @@ static bool is_unwritten_file(DxcRole role, const Request *request)
 bool dxc_check_files_are_written(const scd_request *request, const char *instead, Report *report)
 {
     const Request *fields = &request->fields;
-    StringList words = {0};
+    StringList words = {};
     DxcLine line;
     bool ok = true;
 

@@ -91,7 +91,7 @@ static bool is_wide(const Writer *writer)
 
 static bool write_text(const Writer *writer, const char *path, Bytes text)
 {
-    Buffer wide = {0};
+    Buffer wide = {};
 
     if (!path || !text.data || !is_wide(writer))
         return write_binary(writer, path, text);
@@ -157,7 +157,7 @@ static bool write_header(const Writer *writer, Bytes disassembly, Bytes object)
 {
     const char *const *last = writer->last;
     const char *entry = last[DXC_ENTRY] ? last[DXC_ENTRY] : last[DXC_RECOMPILE] ? "" : "main";
-    Buffer header = {0};
+    Buffer header = {};
 
     if (last[DXC_PROFILE] && string_starts_with(last[DXC_PROFILE], "lib_"))
         entry = "lib.no::entry";
@@ -234,7 +234,7 @@ static bool write_as_given(const Writer *writer, Bytes object)
 
 static bool write_main_output(const Writer *writer, Bytes object)
 {
-    Buffer rule = {0};
+    Buffer rule = {};
 
     if (writer->plan->action != DXC_ACTION_COMPILE ||
         !dxc_line_lists_dependencies(&writer->plan->line))
@@ -303,7 +303,7 @@ static bool report_no_verdict(const Writer *writer)
     scd_status status = scd_result_status(writer->result);
     const char *message = scd_result_message(writer->result);
     const char *failure = status == SCD_COMPILE_ERROR ? strstr(message, DXC_FAILED) : NULL;
-    Buffer unused = {0};
+    Buffer unused = {};
     int error = status == SCD_FILE_ERROR ? file_read(writer->plan->input, 0, &unused) : 0;
 
     buffer_free(&unused);

@@ -135,7 +135,7 @@ static scd_request *make_request(const GlslcOptions *options, const GlslcSource 
     bool is_stdin = strcmp(source->path, "-") == 0;
     bool is_assembly = !source->stage && strcmp(path_extension(source->path), "spvasm") == 0;
     scd_request *request = NULL;
-    Buffer text = {0};
+    Buffer text = {};
 
     /* Assembly is past the stages at which -E and -S stop. */
     if (is_assembly && emit != GLSLC_EMIT_BINARY)
@@ -215,8 +215,8 @@ void glslc_parse(scd_client *client, const StringList *arguments, Command *comma
 {
     GlslcPlan *plan = memory_zeroed(1, sizeof *plan);
     Report *report = &command->report;
-    GlslcOptions options = {0};
-    StringList expanded = {0};
+    GlslcOptions options = {};
+    StringList expanded = {};
 
     command->state = plan;
     command->free_state = free_plan;

@@ -29,7 +29,7 @@ typedef struct {
     bool has_request; /* without, there is nothing to do but open the file */
 } GlslcInput;
 
-/* What decides where results go. It starts as {0} and owns its strings; those not given are
+/* What decides where results go. It starts as {} and owns its strings; those not given are
  * NULL. */
 typedef struct {
     GlslcInput *inputs;
@@ -63,7 +63,7 @@ typedef struct {
     bool wants_version;
 } GlslcOptions;
 
-/* Both structs start as {0}. False when the report is already the whole answer, apart from a
+/* Both structs start as {}. False when the report is already the whole answer, apart from a
  * version that is wanted. Free the options either way. */
 bool glslc_options_read(const StringList *arguments, GlslcOptions *options, GlslcPlan *plan,
                         Report *report);

@@ -100,7 +100,6 @@ static bool missing_value(Reader *reader, const Flag *flag)
 
 static bool read_switch(Reader *reader, const Flag *flag, const char *value)
 {
-    (void)value;
     return set(reader, flag->setting, "true");
 }
 
@@ -144,7 +143,6 @@ static bool read_optimization(Reader *reader, const Flag *flag, const char *valu
 
 static bool read_define(Reader *reader, const Flag *flag, const char *value)
 {
-    (void)flag;
     if (!*value) {
         /* glslc calls this an error, and then compiles and succeeds. */
         buffer_append_string(&reader->report->err, "glslc: error: argument to '-D' is missing\n");
@@ -183,7 +181,6 @@ static bool read_language(Reader *reader, const Flag *flag, const char *value)
 
 static bool read_stage(Reader *reader, const Flag *flag, const char *value)
 {
-    (void)flag;
     reader->current.stage = glslc_stage(value);
     return reader->current.stage ||
            glslc_error(reader->report, "stage not recognized: '%s'", value);
@@ -191,7 +188,6 @@ static bool read_stage(Reader *reader, const Flag *flag, const char *value)
 
 static bool read_entry(Reader *reader, const Flag *flag, const char *value)
 {
-    (void)flag;
     reader->current.entry = value;
     return true;
 }
@@ -212,7 +208,6 @@ static bool read_mode(Reader *reader, const Flag *flag, const char *value)
 {
     GlslcPlan *plan = reader->plan;
 
-    (void)value;
     plan->separately = true;
     if (strcmp(flag->name, "-S") == 0 && plan->emit == GLSLC_EMIT_BINARY) {
         plan->emit = GLSLC_EMIT_ASSEMBLY;
@@ -252,14 +247,13 @@ static bool read_rule_name(Reader *reader, const Flag *flag, const char *value)
 
 static bool read_limits(Reader *reader, const Flag *flag, const char *value)
 {
-    (void)flag;
     return glslc_read_limits("-flimit", bytes_of_string(value), &reader->options->limits,
                              reader->report);
 }
 
 static bool read_limit_file(Reader *reader, const Flag *flag, const char *value)
 {
-    Buffer text = {0};
+    Buffer text = {};
     bool ok;
 
     if (!value)
@@ -313,7 +307,6 @@ static bool read_resource_bindings(Reader *reader, const Flag *flag, const char 
     const char *stage = take_stage(reader);
     unsigned long long number;
 
-    (void)value;
     if (!triple_follows(reader)) {
         /* The misspelling is glslc's. */
         buffer_printf(&reader->report->err,
@@ -341,7 +334,6 @@ static bool read_id_bound(Reader *reader, const Flag *flag, const char *value)
 /* Flags that answer at once, whatever follows them. */
 static bool read_question(Reader *reader, const Flag *flag, const char *value)
 {
-    (void)value;
     if (strcmp(flag->name, "--version") == 0)
         reader->options->wants_version = true;
     else if (strcmp(flag->name, "--show-limits") == 0)
@@ -351,14 +343,8 @@ static bool read_question(Reader *reader, const Flag *flag, const char *value)
     return false;
 }
 
-#define SWITCH(name, option, help)                                                                 \
-    {                                                                                              \
-        name, ALONE, read_switch, "", help, option, NULL                                           \
-    }
-#define BASE(name, kind, help)                                                                     \
-    {                                                                                              \
-        name, ALONE, read_binding_base, " [STAGE] N", help, kind, NULL                             \
-    }
+#define SWITCH(name, option, help) {name, ALONE, read_switch, "", help, option, NULL}
+#define BASE(name, kind, help) {name, ALONE, read_binding_base, " [STAGE] N", help, kind, NULL}
 
 /* The search is linear, so the flags that fill real command lines come first. */
 static const Flag flags[] = {

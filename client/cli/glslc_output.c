@@ -108,7 +108,7 @@ static bool write_rule(const GlslcPlan *plan, const char *input, const scd_resul
 {
     char *(*path_of)(const GlslcPlan *, const char *) =
         plan->rule == GLSLC_RULE_AS_FILE ? rule_path : output_path;
-    Buffer rule = {0};
+    Buffer rule = {};
     bool ok = append_rule(&rule, plan, input, result, report) &&
               write_file(path_of(plan, input), buffer_bytes(&rule), report);
 
@@ -135,7 +135,7 @@ static bool write_object(const GlslcPlan *plan, const char *input, const scd_res
                          Report *report)
 {
     Bytes object = output_bytes(result, OUTPUT_OBJECT);
-    Buffer text = {0};
+    Buffer text = {};
     bool ok;
 
     if (plan->format == GLSLC_FORMAT_NUMBERS || plan->format == GLSLC_FORMAT_C) {

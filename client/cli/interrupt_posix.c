@@ -11,7 +11,6 @@ static volatile sig_atomic_t happened;
 
 static void on_signal(int signal_number)
 {
-    (void)signal_number;
     happened = 1;
 }
 

@@ -55,8 +55,8 @@ static void fill_closed_streams(void)
 
 int main(int count, char **words)
 {
-    Command command = {0};
-    StringList arguments = {0};
+    Command command = {};
+    StringList arguments = {};
     int first;
     const Subcommand *subcommand = choose(count, words, &first, &command.report);
     scd_client *client = scd_client_new(NULL);

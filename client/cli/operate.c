@@ -16,9 +16,9 @@ enum {
     WATCH = 2,
 };
 
-static const Flag json_flags[] = {{"--json", NULL, "print JSON", AS_JSON, NULL, NULL}, {0}};
+static const Flag json_flags[] = {{"--json", NULL, "print JSON", AS_JSON, NULL, NULL}, {}};
 
-static const Flag none[] = {{0}};
+static const Flag none[] = {{}};
 
 typedef void Renderer(const cJSON *answer, Buffer *text);
 
@@ -129,7 +129,7 @@ static int print_and_end(Report *report)
 
 static int run_plain(scd_client *client, FlagReader reader, const char *command, Renderer *render)
 {
-    Report report = {0};
+    Report report = {};
     unsigned chosen = 0;
 
     reader.report = &report;
@@ -159,9 +159,9 @@ int status_main(scd_client *client, const StringList *arguments)
     static const Flag flags[] = {
         {"--json", NULL, "print JSON", AS_JSON, NULL, NULL},
         {"--watch", NULL, "keep it live until Ctrl-C", WATCH, NULL, NULL},
-        {0},
+        {},
     };
-    Report report = {0};
+    Report report = {};
     FlagReader reader = {
         .usage = "Usage: shaderc-cli status [--json] [--watch]\nShows the daemon's counters, and "
                  "who is running what.",
@@ -210,7 +210,7 @@ int reload_main(scd_client *client, const StringList *arguments)
 
 int cache_main(scd_client *client, const StringList *arguments)
 {
-    Report report = {0};
+    Report report = {};
     FlagReader reader = {
         .usage =
             "Usage: shaderc-cli cache stats|clear [--json]\nShows the cache's size, or empties it.",

@@ -1,7 +1,6 @@
 /* A progress bar on standard error. It shows only on a terminal. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

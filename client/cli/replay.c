@@ -32,7 +32,7 @@ static const Flag flags[] = {
      NULL, NULL},
     {"--debugger", "COMMAND", "the same, after a command such as 'gdb --args'", DEBUGGER, NULL,
      NULL},
-    {0},
+    {},
 };
 
 static void rerun(scd_client *client, const Bundle *bundle, const char *output, Report *report)
@@ -49,7 +49,7 @@ static void rerun(scd_client *client, const Bundle *bundle, const char *output, 
 
     scd_result *result = scd_compile(client, request);
     /* One bundle of this job is enough. */
-    result_set_output(&result->fields, OUTPUT_REPLAY, (Bytes){0});
+    result_set_output(&result->fields, OUTPUT_REPLAY, (Bytes){});
     if (report_result(report, result) && output)
         report_write_file(report, output, output_bytes(result, OUTPUT_OBJECT));
     else if (scd_result_status(result) == SCD_OK)
@@ -74,7 +74,7 @@ static void show(const Bundle *bundle, Buffer *text)
 /* The folder, as seen from the top of the unpacked tree, from which no path climbs out. */
 static char *starting_folder(const Bundle *bundle)
 {
-    Buffer folder = {0};
+    Buffer folder = {};
 
     for (size_t i = 0, deepest = 0; i < bundle->paths.count; i++) {
         char *normal = path_normalize(".", bundle->paths.items[i]);
@@ -141,7 +141,7 @@ static void extract(Bundle *bundle, const char *directory, Report *report)
 
 static void run_in_foreground(const char *path, const char *debugger, Report *report)
 {
-    StringList words = {0};
+    StringList words = {};
     const char *problem = words_split(bytes_of_string(debugger ? debugger : ""), &words);
 
     string_list_adopt(&words, worker_program());
@@ -158,8 +158,8 @@ static void run_in_foreground(const char *path, const char *debugger, Report *re
 static void replay(scd_client *client, const char *path, const char *const chosen[MODE_COUNT],
                    Report *report)
 {
-    Buffer bytes = {0};
-    Bundle bundle = {0};
+    Buffer bytes = {};
+    Bundle bundle = {};
     int error = file_read(path, LARGEST_BUNDLE, &bytes);
     const char *problem = error ? strerror(error) : bundle_decode(buffer_bytes(&bytes), &bundle);
 
@@ -179,7 +179,7 @@ static void replay(scd_client *client, const char *path, const char *const chose
 
 int replay_main(scd_client *client, const StringList *arguments)
 {
-    Report report = {0};
+    Report report = {};
     FlagReader reader = {
         .usage = "Usage: shaderc-cli replay BUNDLE [OPTIONS]\n"
                  "Runs a job that crashed or passed a limit again, from its bundle alone.",
@@ -187,7 +187,7 @@ int replay_main(scd_client *client, const StringList *arguments)
         .words = arguments,
         .report = &report,
     };
-    const char *chosen[MODE_COUNT] = {0}, *path = NULL, *value;
+    const char *chosen[MODE_COUNT] = {}, *path = NULL, *value;
     const Flag *flag;
 
     for (WordKind kind; (kind = flags_next(&reader, &flag, &value)) != WORD_END;) {

@@ -28,7 +28,7 @@ static bool fail(Expansion *expansion, const char *path, const char *cause)
 
 static bool expand_text(Expansion *expansion, const char *path, Bytes text)
 {
-    StringList words = {0};
+    StringList words = {};
     const char *problem = words_split(text, &words);
     bool ok = !problem || fail(expansion, path, problem);
 
@@ -41,7 +41,7 @@ static bool expand_text(Expansion *expansion, const char *path, Bytes text)
 static bool expand(Expansion *expansion, const char *argument)
 {
     const char *path = argument + 1;
-    Buffer text = {0};
+    Buffer text = {};
     int error = argument[0] == '@'
                     ? file_read(path, ((size_t)MOST_MIB << 20) - expansion->bytes, &text)
                     : ENOENT;

@@ -246,7 +246,7 @@ static void start(Runner *runner, Entry *entry)
 
 static Entry *next_entry(Runner *runner)
 {
-    Command command = {0};
+    Command command = {};
 
     if (!runner->feed->next(runner->feed->context, &command)) {
         runner->feed_ended = true;

@@ -19,7 +19,7 @@ const Subcommand subcommands[] = {
     {"doctor", "Check the socket, sandbox, compilers and cache", NULL, doctor_main},
     {"reload", "Have the daemon read its config and compilers again", NULL, reload_main},
     {"stop", "Stop the daemon, once its running jobs have finished", NULL, stop_main},
-    {0},
+    {},
 };
 
 const Subcommand shadermake_drop_in = {"ShaderMake", NULL, NULL, shadermake_main};

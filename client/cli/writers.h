@@ -12,7 +12,7 @@ typedef struct {
     List waiting; /* for the runner to fill */
 } Writer;
 
-/* Starts as {0}. */
+/* Starts as {}. */
 typedef struct {
     Table by_identity;
     Table identities; /* by path, so that each is looked up on disk once */

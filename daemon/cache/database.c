@@ -235,7 +235,7 @@ static void evict(Database *database)
         FREE,
         MOST_ROOM_TRUSTED = 4 << 20
     };
-    uint64_t size[2] = {0}, target = database->most_bytes / 10 * 9;
+    uint64_t size[2] = {}, target = database->most_bytes / 10 * 9;
 
     if (database->room || !execute(database, SIZE, size))
         return;
@@ -292,7 +292,7 @@ void database_clear(Database *database)
 
 DatabaseUsage database_usage(Database *database)
 {
-    uint64_t count[2] = {0}, size[2] = {0};
+    uint64_t count[2] = {}, size[2] = {};
 
     database_flush(database, false);
     bool usable =

@@ -53,7 +53,7 @@ void history_encode(const KeyFacts *facts, Buffer *record)
     for (size_t i = 0; i < facts->file_count; i++) {
         const File *file = facts->files[i];
         append_print(record, digest_of(bytes_of_string(file->path)));
-        append_print(record, file->content ? *content_digest(file->content) : (Digest){0});
+        append_print(record, file->content ? *content_digest(file->content) : (Digest){});
     }
 }
 
@@ -92,7 +92,7 @@ char *history_explain(const KeyFacts *facts, Bytes record)
         [OPTIONS] = "the options",
         [DEFINES] = "the defines or include directories",
     };
-    Buffer now = {0}, reasons = {0};
+    Buffer now = {}, reasons = {};
 
     if (record.size < SETTING_COUNT * PRINT_SIZE)
         return string_copy("this source has not been compiled before");

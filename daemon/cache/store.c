@@ -99,7 +99,7 @@ static void serve(void *argument)
 
 static void collect_finished(Store *store, bool call_back)
 {
-    List finished = {0};
+    List finished = {};
 
     uv_mutex_lock(&store->lock);
     for (StoreTask *task; (task = list_pop(&store->finished));)
@@ -150,7 +150,7 @@ void store_put(Store *store, const Digest *key, Buffer *value)
     }
     store->queued_bytes += value->size;
     submit(store, &(StoreTask){.kind = TASK_PUT, .keys = {*key}, .answer.value = *value});
-    *value = (Buffer){0};
+    *value = (Buffer){};
 }
 
 StoreTask *store_measure(Store *store, bool clear_first, StoreCallback *done, void *owner)

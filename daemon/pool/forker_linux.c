@@ -21,13 +21,12 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     ssize_t size = recv(forker->descriptor, packet, CONTROL_LARGEST_PACKET, MSG_DONTWAIT);
     Control message;
 
-    (void)events;
     if (status >= 0 && size >= (ssize_t)sizeof message) {
         memcpy(&message, packet, sizeof message);
         forker->event(forker->owner, &message,
                       bytes_skip((Bytes){packet, (size_t)size}, sizeof message));
     } else if (status < 0 || size >= 0 || (errno != EAGAIN && errno != EINTR)) {
-        forker->event(forker->owner, NULL, (Bytes){0});
+        forker->event(forker->owner, NULL, (Bytes){});
     }
     free(packet);
 }

@@ -54,7 +54,7 @@ static void take_description(Pool *pool, Bytes packet)
         return;
     }
     cJSON_ArrayForEach (toolchain, cJSON_GetObjectItemCaseSensitive(header, "toolchains")) {
-        StringList paths = {0};
+        StringList paths = {};
         json_strings(toolchain, "watched", &paths);
         for (size_t i = 0; i < paths.count; i++)
             watch(pool, paths.items[i], index);
@@ -81,8 +81,6 @@ static void on_start_timeout(void *owner)
 
 static void on_base_exit(uv_process_t *process, int64_t status, int signal_number)
 {
-    (void)status;
-    (void)signal_number;
     uv_close((uv_handle_t *)process, handle_free_data);
 }
 
@@ -90,9 +88,9 @@ static int spawn_base(uv_loop_t *loop, char *program, int control)
 {
     char *arguments[] = {program, NULL};
     uv_stdio_container_t descriptors[] = {
-        {UV_IGNORE, {0}},
-        {UV_IGNORE, {0}},
-        {UV_IGNORE, {0}},
+        {UV_IGNORE, {}},
+        {UV_IGNORE, {}},
+        {UV_IGNORE, {}},
         [CONTROL_DESCRIPTOR] = {UV_INHERIT_FD, {.fd = control}},
     };
     /* In a session of its own, so that Ctrl-C at the daemon lets running jobs finish. */
@@ -136,7 +134,7 @@ Pool *pool_start(uv_loop_t *loop, const Config *config, const PoolEvents *events
 {
     Pool *pool = memory_zeroed(1, sizeof *pool);
     char *program = worker_program();
-    Buffer setup = {0};
+    Buffer setup = {};
     int control = -1;
 
     *pool = (Pool){

@@ -42,7 +42,7 @@ static void explain_exit(const Run *run, Result *failure)
 static void on_timer(void *owner)
 {
     Run *run = owner;
-    Result failure = {0};
+    Result failure = {};
 
     if (!run->events) {
         run_end(run);
@@ -98,7 +98,6 @@ static void on_channel_ended(void *owner, const char *problem)
 {
     Run *run = owner;
 
-    (void)problem;
     run->channel_ended = true;
     report_if_over(run);
 }

@@ -37,7 +37,6 @@ static void on_event(void *owner, const Control *message, Bytes extra)
 {
     Template *template = owner;
 
-    (void)extra;
     if (!message) {
         forker_close(template->forker);
         template->forker = NULL;
@@ -58,7 +57,7 @@ static Template *template_fork(Pool *pool, const Request *dialect, const char *k
 {
     Template *template = memory_zeroed(1, sizeof *template);
     cJSON *header = header_new("warm");
-    Buffer greeting = {0};
+    Buffer greeting = {};
     int channel = -1, quiet = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
     request_to_json(dialect, header);
@@ -101,7 +100,7 @@ static void evict_beyond_limit(Pool *pool, const Template *kept)
 Template *template_for(Pool *pool, const Request *dialect)
 {
     Template *found = NULL;
-    Buffer key = {0};
+    Buffer key = {};
 
     describe_dialect(dialect, &key);
     LIST_FOR_EACH (link, &pool->templates) {

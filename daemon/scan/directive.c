@@ -123,7 +123,6 @@ static bool parse_if(Outline *outline, Item *item, Bytes rest)
 
 static bool parse_nothing(Outline *outline, Item *item, Bytes rest)
 {
-    (void)item;
     if (!at_end(rest))
         outline_refuse(outline, LANGUAGE_BOTH, "tokens follow an #else or an #endif");
     return true;
@@ -131,7 +130,6 @@ static bool parse_nothing(Outline *outline, Item *item, Bytes rest)
 
 static bool parse_include(Outline *outline, Item *item, Bytes rest)
 {
-    (void)rest;
     Bytes name = outline_operand(outline, item);
     if (name.size < 3 || (item->flags & (ITEM_INNER_COMMENT | ITEM_CONTINUED)))
         return false;
@@ -149,7 +147,6 @@ static bool parse_pragma(Outline *outline, Item *item, Bytes rest)
     static const char *const quieting[] = {"push", "pop", "ignored"};
     Token first = token_take(&rest), second = token_take(&rest);
 
-    (void)outline;
     if (token_is(first, "once"))
         item->kind = ITEM_ONCE;
     if (token_is(second, "diagnostic"))
@@ -160,8 +157,6 @@ static bool parse_pragma(Outline *outline, Item *item, Bytes rest)
 
 static bool parse_unknown_branch(Outline *outline, Item *item, Bytes rest)
 {
-    (void)item;
-    (void)rest;
     outline_refuse(outline, LANGUAGE_BOTH, "a file uses #elifdef or #elifndef");
     return false;
 }

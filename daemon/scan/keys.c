@@ -23,7 +23,7 @@ static void write_event(const Scan *scan, const Event *event, Buffer *text)
 
 ScanKeys scan_keys(Scan *scan)
 {
-    Buffer text = {0}, places = {0};
+    Buffer text = {}, places = {};
 
     buffer_append_u32(&text, scan->language);
     buffer_append_u32(&text, scan->version_is_late);

@@ -65,5 +65,5 @@ void name_set_free(NameSet *set)
 {
     free(set->names);
     free(set->slots);
-    *set = (NameSet){0};
+    *set = (NameSet){};
 }

@@ -1,5 +1,5 @@
 /* A set of names, numbered in the order of adding. Unlike Table it borrows spellings and takes
- * hashes made earlier, since a scan looks up thousands of names in microseconds. Starts as {0}. */
+ * hashes made earlier, since a scan looks up thousands of names in microseconds. Starts as {}. */
 #pragma once
 
 #include "support/bytes.h"

@@ -17,7 +17,7 @@ static void write_defines(Scan *scan)
 {
     const StringList *defines = &scan->request->defines;
     bool is_glsl = scan->language == LANGUAGE_GLSL;
-    NameSet names = {0};
+    NameSet names = {};
 
     /* glslc keeps the last value of each name, and the order of different names means nothing. */
     for (size_t i = 0; i < defines->count; i++) {

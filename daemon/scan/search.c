@@ -22,7 +22,7 @@ static char *checked_for_glslang(Scan *scan, char *path)
 static char *spell_for_dxc(Scan *scan, Bytes directory, const char *name)
 {
     Bytes start = directory.size ? directory : bytes_of_string(name);
-    Buffer joined = {0};
+    Buffer joined = {};
 
     if (!bytes_start_with(start, "/") && !bytes_start_with(start, "./") &&
         !bytes_equal(start, bytes_of_string(".")))

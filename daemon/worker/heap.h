@@ -2,7 +2,6 @@
  * pointers depend only on what the job itself does. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Starts a fresh heap in a process that was just forked. What was allocated before stays valid and

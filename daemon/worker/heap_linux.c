@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,12 +74,12 @@ static inline unsigned class_of(size_t size)
 static size_t size_of(unsigned class)
 {
     if (class <= LINEAR_CLASSES)
-        return (size_t) class * ALIGNMENT;
+        return (size_t)class * ALIGNMENT;
     unsigned step = class - LINEAR_CLASSES - 1;
     return (size_t)(5 + step % 4) << (7 + step / 4);
 }
 
-static _Noreturn void run_out(void)
+[[noreturn]] static void run_out(void)
 {
     _exit(JOB_EXIT_OUT_OF_MEMORY);
 }
@@ -207,7 +208,7 @@ static size_t product(size_t count, size_t size)
 {
     size_t total;
 
-    return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
+    return ckd_mul(&total, count, size) ? SIZE_MAX : total;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
@@ -276,7 +277,7 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
 
 /* C++'s new and delete, by their mangled names, to spare the compilers a call on each. */
 #define CXX_NEW(name)                                                                              \
-    EXPORTED __typeof__(void *(size_t))(name)                                                      \
+    EXPORTED typeof(void *(size_t))(name)                                                          \
         __attribute__((alias("malloc"), malloc, nothrow, leaf, alloc_size(1)))
 #define CXX_DELETE(name)                                                                           \
     EXPORTED void(name)(void *block) __attribute__((alias("free"), nothrow, leaf))

@@ -26,7 +26,6 @@ const char *__asan_default_options(void)
 
 static void on_malloc(const volatile void *block, size_t size)
 {
-    (void)block;
     heap.used += (long long)size;
     if (heap.used > heap.limit)
         _exit(JOB_EXIT_OUT_OF_MEMORY);
@@ -53,10 +52,10 @@ void heap_scramble(void)
 {
     static void *volatile padding;
 
-    padding = realloc(padding, 4096);
+    free(padding);
+    padding = malloc(4096);
 }
 
 void heap_prepare_children(size_t limit)
 {
-    (void)limit;
 }

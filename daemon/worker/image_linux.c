@@ -50,7 +50,7 @@ __attribute__((no_sanitize("address", "undefined"))) static void hash_range(Rang
     uint64_t words[2 + STEP / 8];
 
     for (const char *at = range.start; at < range.end; at += STEP) {
-        size_t size = range.end - at < STEP ? (size_t)(range.end - at) : STEP;
+        size_t left = (size_t)(range.end - at), size = left < STEP ? left : STEP;
         const volatile uint64_t *from = (const volatile uint64_t *)(const void *)at;
         words[0] = hash->low64;
         words[1] = hash->high64;
@@ -73,7 +73,7 @@ static int hash_object(struct dl_phdr_info *object, size_t info_size, void *hash
 
 void image_identify(Buffer *identity)
 {
-    XXH128_hash_t hash = {0};
+    XXH128_hash_t hash = {};
 
     dl_iterate_phdr(hash_object, &hash);
     buffer_printf(identity, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
@@ -132,7 +132,7 @@ static void detach_range(Range range, int protection)
 static void pin_constants(const struct dl_phdr_info *object, bool is_program)
 {
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-    Range run = {0};
+    Range run = {};
 
     for (const ElfW(Phdr) *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum;
          each++) {
@@ -147,7 +147,7 @@ static void pin_constants(const struct dl_phdr_info *object, bool is_program)
                 pin_range(run, end);
             else
                 detach_range(run, PROT_READ | PROT_EXEC);
-            run = (Range){0};
+            run = (Range){};
         }
         if (!(each->p_flags & PF_W))
             run = (Range){run.start ? run.start : next.start, next.end};

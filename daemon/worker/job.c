@@ -30,7 +30,7 @@ static void read_up_to(Buffer *input, size_t size)
 /* The frame's bytes are never freed: passes keep views of them. */
 static Frame receive(void)
 {
-    Buffer input = {0};
+    Buffer input = {};
     Frame frame;
     size_t size;
 
@@ -50,13 +50,12 @@ static void send_frame(Buffer *frame)
     buffer_free(frame);
 }
 
-static _Noreturn void finish(void *host, const Result *result)
+[[noreturn]] static void finish(void *host, const Result *result)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
 
-    (void)host;
     if (!result_encode(&frame, header_new("result"), result)) {
-        Result too_large = {0};
+        Result too_large = {};
         result_fail(&too_large, STATUS_LIMIT, "the output is larger than the limit of %d MiB",
                     LIMIT_FRAME_MIB);
         result_encode(&frame, header_new("result"), &too_large);
@@ -74,7 +73,7 @@ static bool read_file(void *host, const char *path, Bytes *contents)
         return false;
     if (!known) {
         cJSON *header = header_new("read");
-        Buffer question = {0};
+        Buffer question = {};
         json_put_string(header, "path", path);
         frame_encode(&question, header, NULL, 0);
         send_frame(&question);
@@ -94,8 +93,8 @@ void job_serve(void)
     Frame frame = receive();
     uint64_t start = clock_microseconds();
     Request request;
-    Result result = {0};
-    Table files = {0};
+    Result result = {};
+    Table files = {};
     RunTerms terms;
 
     if (request_from_json(frame.header, &request) || frame.blobs[1].size != sizeof terms)

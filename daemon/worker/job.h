@@ -2,4 +2,4 @@
 #pragma once
 
 /* Talks to the daemon on CONTROL_DESCRIPTOR. It exits without freeing anything. */
-_Noreturn void job_serve(void);
+[[noreturn]] void job_serve(void);

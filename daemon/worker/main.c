@@ -39,7 +39,7 @@ static bool receive_packet(Buffer *packet, Frame *frame)
 static void send_ready(cJSON *description)
 {
     Control ready = {.kind = CONTROL_READY};
-    Buffer packet = {0};
+    Buffer packet = {};
 
     buffer_append(&packet, &ready, sizeof ready);
     if (description)
@@ -74,7 +74,7 @@ static void wipe_environment(char **strings)
 
 static Settings start_base(char **environment)
 {
-    Buffer packet = {0}, identity = {0};
+    Buffer packet = {}, identity = {};
     Frame setup;
 
     if (!receive_packet(&packet, &setup)) {
@@ -111,7 +111,7 @@ static Settings start_base(char **environment)
 
 static void start_template(const Settings *settings)
 {
-    Buffer packet = {0};
+    Buffer packet = {};
     Frame frame;
     Request dialect;
 

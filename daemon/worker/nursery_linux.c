@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -69,7 +68,7 @@ static Control receive_order(int descriptors[2])
     union {
         struct cmsghdr header;
         char space[CMSG_SPACE(2 * sizeof(int))];
-    } extra = {0};
+    } extra = {};
     Control order;
     struct iovec part = {&order, sizeof order};
     struct msghdr message = {

@@ -18,7 +18,7 @@ static bool read_file(void *host, const char *path, Bytes *contents)
     return found != NULL;
 }
 
-static _Noreturn void finish(void *host, const Result *result)
+[[noreturn]] static void finish(void *host, const Result *result)
 {
     const Bundle *bundle = host;
 
@@ -46,9 +46,9 @@ static void open_compilers(void)
 
 int replay_in_foreground(const char *bundle_path)
 {
-    Buffer bytes = {0};
-    Bundle bundle = {0};
-    Result result = {0};
+    Buffer bytes = {};
+    Bundle bundle = {};
+    Result result = {};
     int error = file_read(bundle_path, LARGEST_BUNDLE, &bytes);
     const char *problem = error ? strerror(error) : bundle_decode(buffer_bytes(&bytes), &bundle);
 

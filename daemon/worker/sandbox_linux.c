@@ -82,7 +82,7 @@ void sandbox_volunteer_for_oom_killer(void)
 static int drop_capabilities(void)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
 
     return (int)syscall(SYS_capset, &header, none);
 }
@@ -144,8 +144,6 @@ static void on_fault(int signal_number, siginfo_t *fault, void *context)
 {
     const uintptr_t slack = 1 << 20;
 
-    (void)signal_number;
-    (void)context;
     /* Before a call of _exit from this stack, ASan would read /proc, which the sandbox forbids. */
     if ((uintptr_t)fault->si_addr - (stack_end - slack) < 2 * slack)
         syscall(SYS_exit_group, JOB_EXIT_OUT_OF_STACK);

@@ -7,16 +7,6 @@
 # Adds a target, built by default, that compiles each source again when it or anything that it
 # includes has changed.
 
-if(CMAKE_VERSION VERSION_LESS 3.20)
-  function(shadercd_add_shaders)
-    message(FATAL_ERROR "shadercd_add_shaders needs CMake 3.20, for depfiles under every generator")
-  endfunction()
-  return()
-endif()
-
-cmake_policy(PUSH)
-cmake_policy(VERSION 3.20)
-
 # Puts -D or -I before each value. A generator expression may give none, or several.
 function(_shadercd_append_flags variable flag)
   set(value "")
@@ -96,5 +86,3 @@ function(shadercd_add_shaders name)
     set(${arg_OUTPUTS_VARIABLE} "${outputs}" PARENT_SCOPE)
   endif()
 endfunction()
-
-cmake_policy(POP)

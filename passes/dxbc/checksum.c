@@ -61,7 +61,7 @@ void checksum_compute(Bytes covered, uint32_t sum[CHECKSUM_WORDS])
 {
     static const uint32_t initial[] = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476};
     uint32_t bits = (uint32_t)covered.size * 8;
-    Buffer tail = {0};
+    Buffer tail = {};
 
     memcpy(sum, initial, sizeof(initial));
     for (; covered.size >= BLOCK_BYTES; covered = bytes_skip(covered, BLOCK_BYTES))

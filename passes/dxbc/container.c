@@ -166,7 +166,7 @@ bool container_signature(const Container *container, SignatureKind kind, Signatu
 {
     Bytes part;
 
-    *signature = (Signature){0};
+    *signature = (Signature){};
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         if (layouts[i].kind == kind && container_part(container, layouts[i].part, &part))
             return read_signature(part, &layouts[i], signature, result);
@@ -176,7 +176,7 @@ bool container_signature(const Container *container, SignatureKind kind, Signatu
 void signature_free(Signature *signature)
 {
     free(signature->elements);
-    *signature = (Signature){0};
+    *signature = (Signature){};
 }
 
 const char *signature_kind_name(SignatureKind kind)

@@ -81,7 +81,7 @@ char binding_letter(const Binding *binding)
 static bool identify(const Operand *operand, Binding *binding)
 {
     binding->id = operand->indices[0].offset;
-    for (binding->class = 0; binding->class < COUNT_OF(class_files); binding->class ++)
+    for (binding->class = 0; binding->class < COUNT_OF(class_files); binding->class++)
         if (class_files[binding->class] == operand->file)
             return operand->index_count && !operand->indices[0].relative;
     return false;
@@ -224,5 +224,5 @@ void interface_free(Interface *interface)
     for (SignatureKind kind = 0; kind < SIGNATURE_KIND_COUNT; kind++)
         signature_free(&interface->signatures[kind]);
     free(interface->bindings);
-    *interface = (Interface){0};
+    *interface = (Interface){};
 }

@@ -1,5 +1,5 @@
 /* What an application sees of a shader, in one form for DXBC and DXIL: stage, signatures, bindings
- * and fixed state. It starts as {0}, owns its arrays, and borrows the container's bytes. */
+ * and fixed state. It starts as {}, owns its arrays, and borrows the container's bytes. */
 #pragma once
 
 #include "passes/dxbc/program.h"

@@ -243,5 +243,5 @@ void program_free(Program *program)
         free_operands(program->instructions[i].operands,
                       strlen(opcode_operands(program->instructions[i].opcode)));
     free(program->instructions);
-    *program = (Program){0};
+    *program = (Program){};
 }

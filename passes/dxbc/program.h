@@ -1,5 +1,5 @@
 /* The instruction decoder: turns the code part of a DXBC container into an array of instructions.
- * A Program starts as {0}, owns its instructions, and borrows the container's bytes. */
+ * A Program starts as {}, owns its instructions, and borrows the container's bytes. */
 #pragma once
 
 #include "passes/dxbc/container.h"

@@ -111,7 +111,7 @@ bool reassemble_like(const PassContext *context, const Interface *source, Result
     /* The table of which inputs reach which outputs goes by register, so it is made anew. */
     static const wchar_t *const refresh[] = {L"-hlsl-dxilload", L"-viewid-state",
                                              L"-hlsl-dxilemit"};
-    Buffer module = {0}, edited = {0};
+    Buffer module = {}, edited = {};
 
     buffer_append_bytes(&module, buffer_bytes(&result_output(result, OUTPUT_OBJECT)->data));
 

@@ -1,4 +1,4 @@
-/* A DXBC container, read whole. It starts as {0} and borrows the container's bytes. */
+/* A DXBC container, read whole. It starts as {} and borrows the container's bytes. */
 #pragma once
 
 #include "passes/dxbc/interface.h"

@@ -47,8 +47,8 @@ static bool refuse_as_rejected(Result *result, const char *what)
 static bool compile(Conversion *conversion)
 {
     Result *result = conversion->result;
-    StringList arguments = {0};
-    Buffer text = {0};
+    StringList arguments = {};
+    Buffer text = {};
 
     hlsl_add_arguments(&conversion->source, &arguments);
     string_list_add(&arguments, "-no-warnings");

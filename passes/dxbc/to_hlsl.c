@@ -10,8 +10,8 @@ static char *version(void)
 
 static bool translate(const PassContext *context, Bytes input, Result *result)
 {
-    DxbcShader shader = {0};
-    Buffer text = {0};
+    DxbcShader shader = {};
+    Buffer text = {};
     bool is_done =
         dxbc_shader_read(&shader, input, result) && hlsl_write(&shader, NULL, &text, result);
 

@@ -23,7 +23,7 @@ void wide_list_free(WideList *list)
     for (size_t index = 0; index < list->count; index++)
         free(list->items[index]);
     free(list->items);
-    *list = (WideList){0};
+    *list = (WideList){};
 }
 
 static wchar_t *widen(DxcJob *job, const char *text)
@@ -91,7 +91,7 @@ bool dxc_call_from_line(DxcJob *job, DxcCall *call)
     const DxcLine *line = &job->line;
     char *profile = string_copy(line->last[DXC_PROFILE] ? line->last[DXC_PROFILE] : "");
     const char *entry = line->last[DXC_ENTRY] ? line->last[DXC_ENTRY] : "main";
-    StringList words = {0};
+    StringList words = {};
 
     for (size_t index = 0; index < line->count; index++) {
         const DxcArgument *argument = &line->arguments[index];
@@ -127,5 +127,5 @@ void dxc_call_free(DxcCall *call)
     free(call->profile);
     wide_list_free(&call->arguments);
     wide_list_free(&call->defines);
-    *call = (DxcCall){0};
+    *call = (DxcCall){};
 }

@@ -26,7 +26,7 @@ typedef struct {
 
 /* The method in a slot, as a function of the given type; slots 0 to 2 are IUnknown's.
  *     COM_METHOD(HResult(Com *, uint32_t *), object, 4)(object, &count) */
-#define COM_METHOD(signature, object, slot) ((__typeof__(signature) *)(object)->methods[slot])
+#define COM_METHOD(signature, object, slot) ((typeof(signature) *)(object)->methods[slot])
 
 enum {
     CODE_PAGE_UNKNOWN = 0,

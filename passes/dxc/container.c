@@ -75,7 +75,7 @@ bool dxc_link(DxcJob *job, const DxcCall *call)
                          uint32_t, wchar_t **arguments, uint32_t, Com **operation);
     Com *linker = dxc_create(job->context, &CLSID_LINKER, &IID_LINKER, job->result);
     Com *operation = NULL;
-    WideList names = {0};
+    WideList names = {};
     bool is_done = linker && register_library(job, linker, job->path, &names);
 
     for (const char *rest = job->line.last[DXC_INPUT]; is_done && rest && *rest;) {

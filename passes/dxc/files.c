@@ -28,7 +28,6 @@ static HResult handler_query(Com *handler, const Guid *wanted, Com **answer)
 /* The job outlives every call that it is handed to. */
 static unsigned long handler_count_reference(Com *handler)
 {
-    (void)handler;
     return 1;
 }
 

@@ -17,7 +17,7 @@ static const PassOption options[] = {
     {"optimize", OPTION_TEXT, "none|size|performance", "What to optimize for"},
     {"debug", OPTION_FLAG, NULL, "Generate debug info"},
     {"dxc-argument", OPTION_LIST, NULL, "One word of a dxc command line"},
-    {0},
+    {},
 };
 
 static bool compile_request(const PassContext *context, Bytes source, bool is_spirv, Result *result)
@@ -25,7 +25,7 @@ static bool compile_request(const PassContext *context, Bytes source, bool is_sp
     const Request *request = context->request;
     DxcJob job = {
         .context = context, .result = result, .outputs = &request->outputs, .source = source};
-    StringList raw = {0};
+    StringList raw = {};
 
     for (size_t index = 0; index < request->option_count; index++) {
         if (strcmp(request->options[index].name, "dxc-argument") == 0)

@@ -157,7 +157,7 @@ static bool compile(DxcJob *job, Com *compiler, DxcCall *call)
 static bool make_object(DxcJob *job, Com *compiler)
 {
     bool is_preprocessing = dxc_line_preprocesses(&job->line);
-    DxcCall call = {0};
+    DxcCall call = {};
 
     if (job->line.last[DXC_DUMP_BINARY] && !is_preprocessing) {
         result_set_output(job->result, OUTPUT_OBJECT, job->source);

@@ -20,7 +20,7 @@ typedef struct {
     Com *sources; /* when recompiling: the IDxcPdbUtils that holds every file */
 } DxcJob;
 
-/* Wide strings for one call; they start as {0}. */
+/* Wide strings for one call; they start as {}. */
 typedef struct {
     wchar_t **items;
     uint32_t count;

@@ -72,7 +72,7 @@ struct tm *dxc_localtime(const time_t *when)
 /* DXC loads a UTF-8 locale anew for each string that it converts. The process is in one already. */
 locale_t dxc_newlocale(int categories, const char *name, locale_t base)
 {
-    __typeof__(dxc_newlocale) *real;
+    typeof(dxc_newlocale) *real;
 
     if (dxc_files_job() && categories == LC_CTYPE_MASK && !base)
         return LC_GLOBAL_LOCALE; /* NOLINT(performance-no-int-to-ptr) */
@@ -82,7 +82,7 @@ locale_t dxc_newlocale(int categories, const char *name, locale_t base)
 
 void dxc_freelocale(locale_t locale)
 {
-    __typeof__(dxc_freelocale) *real;
+    typeof(dxc_freelocale) *real;
 
     if (locale == LC_GLOBAL_LOCALE) /* NOLINT(performance-no-int-to-ptr) */
         return;

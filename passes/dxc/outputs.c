@@ -80,7 +80,7 @@ bool dxc_take_status(DxcJob *job, Com *operation)
     Result *result = job->result;
     HResult status = COM_FAILED;
     Com *errors = NULL;
-    Buffer text = {0};
+    Buffer text = {};
 
     COM_METHOD(HResult(Com *, HResult *), operation, OPERATION_STATUS)(operation, &status);
     COM_METHOD(HResult(Com *, Com **), operation, OPERATION_ERRORS)(operation, &errors);

@@ -43,7 +43,7 @@ static wchar_t *read_string(Com *pdb, size_t slot)
 
 static WideList read_list(Com *pdb, size_t count_slot, size_t item_slot)
 {
-    WideList list = {0};
+    WideList list = {};
     uint32_t count = 0;
 
     COM_METHOD(HResult(Com *, uint32_t *), pdb, count_slot)(pdb, &count);

@@ -8,7 +8,7 @@
  * the first is marked as continued. Only the bytes that the text fills wholly are compared. */
 static bool contains_packed(Bytes bytes, const char *text, bool is_grouped, unsigned offset)
 {
-    Buffer packed = {0};
+    Buffer packed = {};
     unsigned bits = 0, count = offset;
 
     for (; *text; text++) {

@@ -66,7 +66,7 @@ static void list_candidates(const char *path, StringList *candidates)
 /* The caller frees the path. NULL when there is no library. */
 static char *find_library(const char *path, StringList *watched)
 {
-    StringList candidates = {0};
+    StringList candidates = {};
     char *found = NULL;
 
     list_candidates(path, &candidates);
@@ -154,7 +154,7 @@ const char *dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
 {
     char *path = find_library(spec->path, watched);
     Toolchain toolchain = {.name = string_copy(spec->name)};
-    Buffer description = {0};
+    Buffer description = {};
 
     if (path) {
         /* Jobs can open no files, so what the C library reads on first use is read now. */
@@ -214,7 +214,7 @@ Com *dxc_create(const PassContext *context, const Guid *class_id, const Guid *in
 char *dxc_version(void)
 {
     const Toolchain *unnamed = find_toolchain(NULL);
-    Buffer text = {0};
+    Buffer text = {};
 
     buffer_append_string(&text, unnamed ? unnamed->description : "DXC is not loaded");
     for (size_t index = 0; index < toolchain_count; index++) {

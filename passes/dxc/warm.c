@@ -30,8 +30,6 @@ static const char *const command_lines[][5] = {
 
 static void abandon_nothing(void *host, const Result *result)
 {
-    (void)host;
-    (void)result;
 }
 
 void dxc_warm(const Request *dialect)
@@ -41,8 +39,8 @@ void dxc_warm(const Request *dialect)
     const PassContext context = {.request = &request, .abandon = abandon_nothing};
 
     for (size_t index = 0; !is_warm && index < COUNT_OF(command_lines); index++) {
-        StringList words = {0};
-        Result result = {0};
+        StringList words = {};
+        Result result = {};
 
         for (const char *const *word = command_lines[index]; *word; word++)
             string_list_add(&words, *word);

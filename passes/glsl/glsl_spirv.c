@@ -53,7 +53,7 @@ static shaderc_compilation_result_t call_shaderc(const Shaderc *shaderc, const R
                                                  Bytes source, shaderc_compile_options_t options)
 {
     const char *entry = request_option(request, "entry");
-    __typeof__(shaderc_compile_into_spv) *compile = shaderc->compile_into_spv;
+    typeof(shaderc_compile_into_spv) *compile = shaderc->compile_into_spv;
 
     if (glsl_option_is(request, "language", "spirv-asm"))
         return shaderc->assemble_into_spv(shaderc->compiler, source.data, source.size, NULL);
@@ -157,8 +157,8 @@ static void warm(const Request *dialect)
 {
     const char *version = request_option(dialect, "version-line");
     Request request;
-    Buffer source = {0};
-    Result ignored = {0};
+    Buffer source = {};
+    Result ignored = {};
 
     request_copy(&request, dialect);
     request_add_option(&request, "default-stage", "fragment");

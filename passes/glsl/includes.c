@@ -27,7 +27,7 @@ static void describe_nesting(const Includes *includes, Buffer *text)
 static void enforce_limits(Includes *includes, size_t depth)
 {
     Result failure = {.sharing = SHARING_SAME_REQUEST};
-    Buffer nesting = {0};
+    Buffer nesting = {};
 
     if (depth > LIMIT_INCLUDE_DEPTH) {
         describe_nesting(includes, &nesting);
@@ -48,7 +48,7 @@ static shaderc_include_result *resolve(void *user_data, const char *name, int ty
     Includes *includes = user_data;
     const PassContext *context = includes->context;
     Include *include = memory_zeroed(1, sizeof *include);
-    Bytes text = {0};
+    Bytes text = {};
 
     enforce_limits(includes, depth);
     for (size_t attempt = 0;; attempt++) {
@@ -72,7 +72,6 @@ static void release(void *user_data, shaderc_include_result *answer)
 {
     Include *include = answer->user_data;
 
-    (void)user_data;
     free(include->path);
     free(include);
 }

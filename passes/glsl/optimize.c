@@ -17,7 +17,7 @@ enum {
 static bool is_valid_enough(Bytes module, spv_target_env environment, Buffer *messages)
 {
     spv_validator_options rules = spvValidatorOptionsCreate();
-    Buffer aligned = {0};
+    Buffer aligned = {};
 
     spvValidatorOptionsSetSkipBlockLayout(rules, true);
     spvValidatorOptionsSetRelaxLogicalPointer(rules, true);
@@ -38,10 +38,10 @@ static bool is_valid_enough(Bytes module, spv_target_env environment, Buffer *me
 bool glsl_optimize(const PassContext *context, Bytes module, Result *result)
 {
     const Request *request = context->request;
-    StringList flags = {0};
+    StringList flags = {};
     OptimizerSettings settings = {glsl_optimizer_environment(request), &flags,
                                   spvOptimizerOptionsCreate()};
-    Buffer optimized = {0}, messages = {0};
+    Buffer optimized = {}, messages = {};
 
     if (!request_flag(request, "debug"))
         string_list_add(&flags, "--strip-debug");

@@ -41,7 +41,7 @@ const PassOption glsl_options[] = {
     {"binding-base", OPTION_LIST, NULL,
      "'image|sampler|texture|ubo|ssbo|uav [STAGE] BASE': the first automatic binding"},
     {"resource-set-binding", OPTION_LIST, NULL, "'[STAGE] REGISTER SET BINDING': binds a register"},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -228,7 +228,7 @@ static bool apply_worded(const Shaderc *shaderc, const Option *option,
         if (strcmp(worded[i].name, option->name) != 0)
             continue;
         char *text = string_copy(option->value), *rest = NULL;
-        Words words = {0};
+        Words words = {};
         for (char *word = strtok_r(text, " ", &rest); word && words.count < COUNT_OF(words.items);
              word = strtok_r(NULL, " ", &rest))
             words.items[words.count++] = word;

@@ -112,7 +112,7 @@ const Shaderc *shaderc_toolchain(const char *name)
 
 char *shaderc_toolchain_version(void)
 {
-    Buffer text = {0};
+    Buffer text = {};
 
     for (size_t i = 0; i < loaded.count; i++) {
         const Shaderc *each = &loaded.libraries[i];

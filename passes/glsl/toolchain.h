@@ -48,7 +48,7 @@
     X(compile_options_set_warnings_as_errors)
 
 typedef struct {
-#define SHADERC_MEMBER(function) __typeof__(shaderc_##function) *(function);
+#define SHADERC_MEMBER(function) typeof(shaderc_##function) *(function);
     SHADERC_FUNCTIONS(SHADERC_MEMBER)
 #undef SHADERC_MEMBER
     /* NULL in releases that lack them, as the one linked in does. */

@@ -99,7 +99,7 @@ bool direct3d_add_signatures(Reflection *reflection, const Container *container,
     for (SignatureKind kind = 0; added && kind < SIGNATURE_KIND_COUNT; kind++) {
         bool is_per_patch = kind == SIGNATURE_PATCH_CONSTANT;
         bool is_output = is_per_patch ? !reads_patches : kind == SIGNATURE_OUTPUT;
-        Signature signature = {0};
+        Signature signature = {};
 
         added = container_signature(container, kind, &signature, reflection->result);
         for (size_t i = 0; added && i < signature.count; i++)

@@ -203,14 +203,13 @@ static bool describe(const Container *container, const Program *program, const I
 static bool reflect(const PassContext *context, Bytes input, Result *result)
 {
     Container container;
-    Program program = {0};
-    Interface interface = {0};
+    Program program = {};
+    Interface interface = {};
     bool done = container_open(&container, input, result) &&
                 program_decode(&program, &container, result) &&
                 interface_of_dxbc(&interface, &container, &program, result) &&
                 describe(&container, &program, &interface, result);
 
-    (void)context;
     interface_free(&interface);
     program_free(&program);
     return done;

@@ -94,7 +94,7 @@ static bool read_member(void *result, const Direct3dField *parent, uint32_t inde
 static bool add_constant_buffer(Reflection *reflection, Com *buffer, const Direct3dBinding *binding)
 {
     Direct3dReader reader = {read_member, reflection->result};
-    BufferDescription about = {0};
+    BufferDescription about = {};
 
     if (!describe(buffer, GET_DESCRIPTION, &about, reflection->result))
         return false;
@@ -102,7 +102,7 @@ static bool add_constant_buffer(Reflection *reflection, Com *buffer, const Direc
     cJSON *members = direct3d_add_constant_buffer(reflection, binding, about.size);
     for (uint32_t i = 0; members && i < about.variable_count; i++) {
         Com *variable = child(buffer, BUFFER_VARIABLE, i);
-        VariableDescription found = {0};
+        VariableDescription found = {};
 
         if (!describe(variable, GET_DESCRIPTION, &found, reflection->result))
             return false;
@@ -130,7 +130,7 @@ static Com *find_buffer(Unit unit, const char *name, uint32_t position)
 static bool add_bindings(Reflection *reflection, Unit unit, uint32_t count, Table *seen)
 {
     for (uint32_t i = 0, buffers = 0; i < count; i++) {
-        Direct3dBinding binding = {0};
+        Direct3dBinding binding = {};
 
         if (COM_METHOD(HResult(Com *, uint32_t, Direct3dBinding *), unit.object,
                        unit.first_method + UNIT_BINDING)(unit.object, i, &binding) < 0)
@@ -169,7 +169,7 @@ static char *entry_name(const Container *container)
 static bool add_shader(Reflection *reflection, Com *shader, const Container *container,
                        const ExecutionModel *stage, const uint32_t *threads, Table *seen)
 {
-    UnitDescription about = {0};
+    UnitDescription about = {};
     char *name = entry_name(container);
     bool added =
         reflection_add_entry_point(reflection, name, stage, threads) &&
@@ -191,12 +191,12 @@ static char *plain_name(const char *name)
 
 static bool add_library(Reflection *reflection, Com *library, Table *seen)
 {
-    LibraryDescription contents = {0};
+    LibraryDescription contents = {};
     bool added = describe(library, SHADER_FIRST_METHOD, &contents, reflection->result);
 
     for (uint32_t i = 0; added && i < contents.function_count; i++) {
         Unit function = {child(library, LIBRARY_FUNCTION, i), 0};
-        UnitDescription about = {0};
+        UnitDescription about = {};
 
         if (!describe(function.object, GET_DESCRIPTION, &about, reflection->result))
             return false;
@@ -245,7 +245,7 @@ static bool reflect(const PassContext *context, Bytes input, Result *result)
     if (!object)
         return false;
 
-    uint32_t size[3] = {0};
+    uint32_t size[3] = {};
     if (!is_library)
         COM_METHOD(uint32_t(Com *, uint32_t *, uint32_t *, uint32_t *), object,
                    SHADER_THREAD_GROUP_SIZE)
@@ -253,7 +253,7 @@ static bool reflect(const PassContext *context, Bytes input, Result *result)
 
     const uint32_t *threads = size[0] ? size : NULL;
     Reflection reflection = reflection_begin("dxil", stage, threads, result);
-    Table seen = {0};
+    Table seen = {};
     bool added = is_library ? add_library(&reflection, object, &seen)
                             : add_shader(&reflection, object, &container, stage, threads, &seen);
 

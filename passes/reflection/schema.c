@@ -37,7 +37,7 @@ static const char *const class_names[] = {
 
 static void put_text(Reflection *reflection, cJSON *object, const char *key, const char *text)
 {
-    Buffer valid = {0};
+    Buffer valid = {};
 
     if (text)
         utf8_append_valid(&valid, bytes_of_string(text));
@@ -55,7 +55,7 @@ static void put_number(cJSON *object, const char *key, int64_t number)
 
 static void put_type(Reflection *reflection, cJSON *object, const ValueType *type)
 {
-    Buffer name = {0};
+    Buffer name = {};
 
     buffer_append_string(&name, type->scalar ? type->scalar : "unknown");
     if (type->rows > 1)

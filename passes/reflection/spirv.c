@@ -431,7 +431,7 @@ static bool reflect(const PassContext *context, Bytes input, Result *result)
     return cross_run(context, input, SPVC_BACKEND_NONE, describe, result);
 }
 
-static const PassOption options[] = {CROSS_INPUT_OPTIONS, {0}};
+static const PassOption options[] = {CROSS_INPUT_OPTIONS, {}};
 
 const Pass pass_spirv_reflect = {
     .name = "spirv-reflect",

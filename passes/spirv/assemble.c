@@ -46,7 +46,7 @@ static bool assemble(const PassContext *context, Bytes input, Result *result)
 static const PassOption options[] = {
     {"preserve-numeric-ids", OPTION_FLAG, NULL, "Keep ids that are written as numbers"},
     TOOLS_OPTION_TARGET_ENV,
-    {0},
+    {},
 };
 
 const Pass pass_spirv_assemble = {

@@ -72,7 +72,7 @@ static bool fail_listing_entries(const Cross *cross, const char *problem)
     enum {
         MOST_LISTED = 20
     };
-    Buffer list = {0};
+    Buffer list = {};
 
     for (size_t i = 0; i < cross->entry_count && i < MOST_LISTED; i++)
         buffer_printf(&list, "%s%.*s (%s)", i ? ", " : "",
@@ -151,7 +151,7 @@ bool cross_run(const PassContext *context, Bytes input, spvc_backend backend,
                bool (*work)(Cross *cross), Result *result)
 {
     Cross cross = {.context = context, .result = result};
-    SpirvModule module = {0};
+    SpirvModule module = {};
     spvc_entry_point *entries = NULL;
     bool done = spirv_module_read(input, &module, result) &&
                 check_module(context, &module, result) && open_compiler(&cross, &module, backend) &&

@@ -43,7 +43,7 @@ static bool write_text(const PassContext *context, const SpirvModule *module, Re
 
 static bool disassemble(const PassContext *context, Bytes input, Result *result)
 {
-    SpirvModule module = {0};
+    SpirvModule module = {};
     bool done = spirv_module_read(input, &module, result) && write_text(context, &module, result);
 
     spirv_module_free(&module);
@@ -56,7 +56,7 @@ static const PassOption options[] = {
     {"no-header", OPTION_FLAG, NULL, "Leave out the comment that describes the header"},
     {"offsets", OPTION_FLAG, NULL, "Give each instruction's byte offset"},
     {"comment", OPTION_FLAG, NULL, "Head each section with a comment"},
-    {0},
+    {},
 };
 
 const Pass pass_spirv_disassemble = {

@@ -118,5 +118,5 @@ Bytes spirv_module_bytes(const SpirvModule *module)
 void spirv_module_free(SpirvModule *module)
 {
     free(module->words);
-    *module = (SpirvModule){0};
+    *module = (SpirvModule){};
 }

@@ -1,5 +1,5 @@
 /* A SPIR-V binary whose structure has been checked, as aligned words in this machine's byte order.
- * It starts as {0} and owns its words; free it whether or not reading succeeded. */
+ * It starts as {} and owns its words; free it whether or not reading succeeded. */
 #pragma once
 
 #include "protocol/result.h"

@@ -51,7 +51,7 @@ static bool sort_flags(const Request *request, spv_optimizer_options settings, S
 static bool run_passes(const PassContext *context, const OptimizerSettings *settings,
                        const SpirvModule *module, Result *result)
 {
-    Buffer optimized = {0}, messages = {0};
+    Buffer optimized = {}, messages = {};
     OptimizerOutcome outcome =
         optimizer_run(settings, spirv_module_bytes(module), &optimized, &messages);
     const char *text = buffer_string(&messages);
@@ -74,9 +74,9 @@ static bool run_passes(const PassContext *context, const OptimizerSettings *sett
 
 static bool optimize(const PassContext *context, Bytes input, Result *result)
 {
-    StringList passes = {0};
+    StringList passes = {};
     OptimizerSettings settings = {.flags = &passes, .options = spvOptimizerOptionsCreate()};
-    SpirvModule module = {0};
+    SpirvModule module = {};
     bool done = tools_environment(context->request, &settings.environment, result) &&
                 sort_flags(context->request, settings.options, &passes, result) &&
                 spirv_module_read(input, &module, result) &&
@@ -93,7 +93,7 @@ static const PassOption options[] = {
      "A flag of spirv-opt: -O, -Os, or a pass such as --strip-debug"},
     TOOLS_OPTION_RULES,
     TOOLS_OPTION_TARGET_ENV,
-    {0},
+    {},
 };
 
 const Pass pass_spirv_optimize = {

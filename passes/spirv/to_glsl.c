@@ -20,7 +20,7 @@ static const PassOption glsl_options[] = {
      "The version; if unset, that of a desktop GLSL source, or else 450"},
     SWITCHES(CROSS_AS_OPTION)
     CROSS_INPUT_OPTIONS,
-    {0},
+    {},
 };
 
 static const PassOption essl_options[] = {
@@ -28,7 +28,7 @@ static const PassOption essl_options[] = {
      "The version; if unset, that of an OpenGL ES source, or else 310"},
     SWITCHES(CROSS_AS_OPTION)
     CROSS_INPUT_OPTIONS,
-    {0},
+    {},
 };
 /* clang-format on */
 

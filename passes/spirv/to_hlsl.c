@@ -28,7 +28,7 @@ static const PassOption options[] = {
     {"profile", OPTION_TEXT, NULL, "The HLSL profile, such as ps_6_0"},
     SWITCHES(CROSS_AS_OPTION)
     CROSS_INPUT_OPTIONS,
-    {0},
+    {},
 };
 /* clang-format on */
 

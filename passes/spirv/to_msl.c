@@ -20,7 +20,7 @@ static const PassOption options[] = {
     {"msl-platform", OPTION_TEXT, "macos|ios", "The platform; macos if unset"},
     SWITCHES(CROSS_AS_OPTION)
     CROSS_INPUT_OPTIONS,
-    {0},
+    {},
 };
 /* clang-format on */
 

@@ -6,13 +6,9 @@
 #include "passes/spirv/libspirv.h"
 
 #define TOOLS_OPTION_TARGET_ENV                                                                    \
-    {                                                                                              \
-        "target-env", OPTION_TEXT, NULL, "The environment, such as vulkan1.2, opengl or spv1.3"    \
-    }
+    {"target-env", OPTION_TEXT, NULL, "The environment, such as vulkan1.2, opengl or spv1.3"}
 #define TOOLS_OPTION_RULES                                                                         \
-    {                                                                                              \
-        "spirv-val", OPTION_LIST, NULL, "A flag of spirv-val, such as --scalar-block-layout"       \
-    }
+    {"spirv-val", OPTION_LIST, NULL, "A flag of spirv-val, such as --scalar-block-layout"}
 
 char *tools_version(void);
 

@@ -18,7 +18,7 @@ static bool validate(const PassContext *context, Bytes input, Result *result)
 {
     spv_validator_options rules = spvValidatorOptionsCreate();
     spv_target_env environment;
-    SpirvModule module = {0};
+    SpirvModule module = {};
     bool valid = tools_environment(context->request, &environment, result) &&
                  tools_relax_rules(context->request, rules, result) &&
                  spirv_module_read(input, &module, result) &&
@@ -35,7 +35,7 @@ static const PassOption options[] = {
     {"validate", OPTION_FLAG, NULL, "Validate the SPIR-V"},
     TOOLS_OPTION_RULES,
     TOOLS_OPTION_TARGET_ENV,
-    {0},
+    {},
 };
 
 const Pass pass_spirv_validate = {

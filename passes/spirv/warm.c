@@ -41,7 +41,7 @@ void spirv_warm(const Request *dialect)
     const Pass *pass = pass_for_target[dialect->to];
     Request request = {.from = dialect->from, .path = dialect->path};
     PassContext context = {.request = &request, .is_last = true};
-    Result module = {0}, ignored = {0};
+    Result module = {}, ignored = {};
 
     if (pass && pass_spirv_assemble.run(&context, bytes_of_string(shader), &module))
         pass->run(&context, buffer_bytes(&result_output(&module, OUTPUT_OBJECT)->data), &ignored);

@@ -25,12 +25,12 @@ static double cpu_seconds(void)
 
 static bool time_conversion(Bytes container, Times *times)
 {
-    Request request = {0};
+    Request request = {};
     PassContext context = {.request = &request};
-    StringList arguments = {0};
-    DxbcShader shader = {0};
-    Result result = {0};
-    Buffer text = {0};
+    StringList arguments = {};
+    DxbcShader shader = {};
+    Result result = {};
+    Buffer text = {};
     double start = cpu_seconds();
     bool is_done =
         dxbc_shader_read(&shader, container, &result) && hlsl_write(&shader, NULL, &text, &result);
@@ -49,17 +49,17 @@ static bool time_conversion(Bytes container, Times *times)
 
 int main(int count, char **paths)
 {
-    StringList watched = {0};
-    Times total = {0};
+    StringList watched = {};
+    Times total = {};
     double worst = 0;
     int timed = 0;
 
     setlocale(LC_CTYPE, "C.UTF-8");
     dxc_toolchain_load(&(ToolchainSpec){.path = getenv("SHADERCD_DXC")}, &watched);
-    dxc_warm(&(Request){0});
+    dxc_warm(&(Request){});
     for (int i = 1; i < count; i++) {
-        Buffer container = {0};
-        Times times = {0};
+        Buffer container = {};
+        Times times = {};
         bool is_done = file_read(paths[i], LIMIT_FILE_BYTES, &container) == 0;
 
         for (int repeat = 0; is_done && repeat < REPEATS; repeat++)

@@ -29,11 +29,14 @@ Job *job_file_read(const char *path, size_t *count)
         job_give_up("%s: %s", path, strerror(error));
     *count = 0;
     for (char *rest = text.data, *line; (line = strsep(&rest, "\n")) && *line;) {
-        Job job = {0};
+        Job job = {};
 
-        do {
+        for (;; job.count++) {
             job.fields = memory_extend(job.fields, job.count, sizeof *job.fields);
-        } while ((job.fields[job.count] = strsep(&line, "\t")) && ++job.count);
+            job.fields[job.count] = strsep(&line, "\t");
+            if (!job.fields[job.count])
+                break;
+        }
         jobs = memory_extend(jobs, *count, sizeof *jobs);
         jobs[(*count)++] = job;
     }

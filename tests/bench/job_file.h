@@ -20,4 +20,4 @@ enum {
 Job *job_file_read(const char *path, size_t *count);
 size_t job_parallelism(const char *text);
 void job_write_output(const Job *job, Bytes contents);
-_Noreturn PRINTF_LIKE(1, 2) void job_give_up(const char *format, ...);
+[[noreturn]] PRINTF_LIKE(1, 2) void job_give_up(const char *format, ...);

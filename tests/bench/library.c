@@ -49,7 +49,7 @@ int main(int argc, char **argv)
             submit(client, &jobs[submitted++]);
 
         scd_result *result = scd_wait_result(client);
-        Bytes object = {0};
+        Bytes object = {};
 
         object.data = scd_result_output(result, "object", &object.size);
         if (scd_result_status(result) == SCD_OK)

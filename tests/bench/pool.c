@@ -19,7 +19,7 @@ static void *work(void *context)
     Queue *queue = context;
 
     for (size_t i; (i = queue->next++) < queue->count;) {
-        Buffer source = {0};
+        Buffer source = {};
 
         if (file_read(queue->jobs[i].fields[FIELD_SOURCE], SIZE_MAX, &source) == 0)
             pool_compile(&queue->jobs[i], buffer_bytes(&source));
@@ -35,7 +35,7 @@ int main(int argc, char **argv)
 
     size_t parallel = job_parallelism(argv[1]);
     pthread_t *threads = memory_zeroed(parallel, sizeof *threads);
-    Queue queue = {0};
+    Queue queue = {};
 
     queue.jobs = job_file_read(argv[2], &queue.count);
     pool_load_compiler();

@@ -25,6 +25,7 @@ static HResult (*create_instance)(const Guid *class_id, const Guid *interface_id
 void pool_load_compiler(void)
 {
     const char *path = getenv("SHADERCD_DXC");
+    /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the library */
     void *library = path ? dlopen(path, RTLD_LAZY) : NULL;
 
     if (!library)

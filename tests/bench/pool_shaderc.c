@@ -67,7 +67,6 @@ static shaderc_include_result *open_include(void *context, const char *name, int
     Bytes beside = {includer, (size_t)(path_base_name(includer) - includer)};
     bool found = type == shaderc_include_type_relative && try_include(include, beside, name);
 
-    (void)depth;
     for (size_t i = 0; !found && i < directories->count; i++)
         found = try_include(include, bytes_of_string(directories->items[i]), name);
     include->result =
@@ -80,7 +79,6 @@ static void close_include(void *context, shaderc_include_result *result)
 {
     Include *include = result->user_data;
 
-    (void)context;
     free(include->path);
     buffer_free(&include->text);
     free(include);
@@ -129,7 +127,7 @@ void pool_compile(const Job *job, Bytes source)
     /* Forcing the stage, as an engine would, spares glslc's search for a #pragma. */
     shaderc_shader_kind stage = find_stage(path_extension(path));
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
-    StringList directories = {0};
+    StringList directories = {};
 
     for (char **flag = job->fields + FIELD_ARGUMENTS; *flag; flag++) {
         if (strcmp(*flag, "-I") == 0 && flag[1])

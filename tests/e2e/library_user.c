@@ -47,11 +47,22 @@ static scd_result *compile(scd_client *client, scd_request *request)
     return result;
 }
 
+static FILE *must_open(const char *path, const char *mode)
+{
+    FILE *file = fopen(path, mode);
+
+    if (!file) {
+        perror(path);
+        exit(1);
+    }
+    return file;
+}
+
 /* Both free the result. */
 static bool is_spirv_for(scd_result *result, bool value)
 {
     char expected[4096];
-    FILE *file = fopen(value ? "1.spv" : "0.spv", "rb");
+    FILE *file = must_open(value ? "1.spv" : "0.spv", "rb");
     size_t size, expected_size = fread(expected, 1, sizeof expected, file);
     const void *spirv = scd_result_output(result, "object", &size);
     bool is_equal = spirv && size == expected_size && memcmp(spirv, expected, size) == 0;
@@ -99,7 +110,7 @@ static void pipelined_results_carry_their_tags(scd_client *client)
     enum {
         JOBS = 5000
     };
-    bool seen[JOBS] = {0};
+    bool seen[JOBS] = {};
 
     scd_scope_open(client);
     for (int i = 0; i < JOBS; i++)
@@ -142,7 +153,7 @@ static void a_scope_is_a_snapshot(scd_client *client)
 {
     scd_scope_open(client);
     CHECK(is_spirv_for(compile(client, request_for(0)), 0));
-    FILE *header = fopen("t.glsl", "w");
+    FILE *header = must_open("t.glsl", "w");
     fputs("#define TINT 1\n", header);
     fclose(header);
     CHECK(is_spirv_for(compile(client, request_for(0)), 0));
@@ -226,10 +237,7 @@ static int count_descriptors(void)
     return count;
 }
 
-#define SCENARIO(function)                                                                         \
-    {                                                                                              \
-#function, function                                                                        \
-    }
+#define SCENARIO(function) {#function, function}
 
 int main(int count, char **arguments)
 {

@@ -111,7 +111,7 @@ def test_bazel_follows_edits_through_the_worker(site):
 
 
 def configure(site, text, *options, **more):
-    site.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.20)\n{text}\n")
+    site.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 4.4)\n{text}\n")
     return site.run("cmake", "-B", "build", *options, **more)
 
 

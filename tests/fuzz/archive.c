@@ -11,7 +11,7 @@
 static void read_archive(Bytes archive)
 {
     scd_archive_entry entry;
-    Buffer copy = {0};
+    Buffer copy = {};
     size_t size;
 
     for (size_t i = 0; i < scd_archive_count(archive.data, archive.size); i++) {
@@ -27,7 +27,7 @@ static void read_archive(Bytes archive)
 static void pack_and_find(const Sections *files)
 {
     Member *members = memory_zeroed(files->count, sizeof *members);
-    Buffer archive = {0};
+    Buffer archive = {};
 
     for (size_t i = 0; i < files->count; i++) {
         char *number = string_format("NUMBER=%zu", i);
@@ -41,7 +41,7 @@ static void pack_and_find(const Sections *files)
     packing_archive.pack(&(Contents){"unused", members, files->count}, &archive);
     for (Member *member = members; member < members + files->count; member++) {
         const char *reversed[] = {member->defines.items[1], member->defines.items[0]};
-        Bytes found = {0};
+        Bytes found = {};
 
         found.data = scd_archive_find(archive.data, archive.size, reversed, 2, &found.size);
         REQUIRE(found.data && bytes_equal(found, member->code));
@@ -55,7 +55,7 @@ static void read_bundle(Bytes bytes)
 {
     char *copy = exact_copy(bytes);
     Bundle bundle, again;
-    Buffer encoded = {0};
+    Buffer encoded = {};
 
     if (!bundle_decode((Bytes){copy, bytes.size}, &bundle) && bundle_encode(&bundle, &encoded)) {
         REQUIRE(!bundle_decode(buffer_bytes(&encoded), &again));
@@ -74,7 +74,7 @@ void fuzz_one(Bytes input)
 {
     Sections files = sections_split(input);
     const Section *bundle = sections_find(&files, "bundle");
-    Buffer frame = {0};
+    Buffer frame = {};
 
     read_archive(files.items[0].contents);
     read_bundle(files.items[0].contents);

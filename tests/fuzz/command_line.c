@@ -66,7 +66,7 @@ static void finish(Command *command)
 /* Frees the words before the command ends, since it must have copied what it keeps. */
 static void run(StringList *words)
 {
-    Command command = {0};
+    Command command = {};
 
     subcommand_parse_job(NULL, words, &command);
     string_list_free(words);
@@ -80,8 +80,8 @@ static void run(StringList *words)
 /* Returns the objects with a line break after each, and then any complaint. */
 static Buffer cut_bazel_stream(Bytes stream, size_t piece_size)
 {
-    BazelInput input = {0};
-    Buffer found = {0};
+    BazelInput input = {};
+    Buffer found = {};
     const char *problem = NULL;
 
     for (Bytes object; stream.size && !problem; stream = bytes_skip(stream, piece_size)) {
@@ -101,7 +101,7 @@ void fuzz_one(Bytes input)
 {
     Bytes line = files_open(input);
     Buffer whole = cut_bazel_stream(line, line.size), in_pieces = cut_bazel_stream(line, 3);
-    StringList words = {0};
+    StringList words = {};
 
     REQUIRE(bytes_equal(buffer_bytes(&whole), buffer_bytes(&in_pieces)));
     if (!words_split(line, &words))

@@ -5,7 +5,7 @@
 
 void fuzz_one(Bytes input)
 {
-    Buffer error = {0};
+    Buffer error = {};
     Config config;
 
     files_open(input);

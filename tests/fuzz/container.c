@@ -31,7 +31,7 @@ static void pack(const Section *parts, size_t count, Buffer *container)
 {
     static const char unsigned_start[20] = "DXBC";
     size_t start = sizeof unsigned_start + 4 * (3 + count);
-    Buffer offsets = {0}, body = {0};
+    Buffer offsets = {}, body = {};
 
     for (size_t i = 0; i < count; i++) {
         buffer_append_u32(&offsets, (uint32_t)(start + body.size));
@@ -58,8 +58,8 @@ static bool check_verdict(bool succeeded, Result *result)
 
 static void reflect(Bytes container)
 {
-    Result result = {0};
-    bool succeeded = pass_dxbc_reflect.run(&(PassContext){0}, container, &result);
+    Result result = {};
+    bool succeeded = pass_dxbc_reflect.run(&(PassContext){}, container, &result);
 
     if (succeeded) {
         cJSON *json = cJSON_Parse(buffer_string(&result_output(&result, OUTPUT_OBJECT)->data));
@@ -73,8 +73,8 @@ static void translate(const DxbcShader *shader, const Section *disassembly)
 {
     size_t count = shader->interface.binding_count;
     bool *keep = memory_zeroed(count, sizeof *keep);
-    Result result = {0};
-    Buffer text = {0};
+    Result result = {};
+    Buffer text = {};
 
     for (size_t i = 0; i < count; i++)
         keep[i] = shader->interface.bindings[i].first % 2;
@@ -89,11 +89,11 @@ static void translate(const DxbcShader *shader, const Section *disassembly)
 
 static void read_container(Bytes bytes, const Section *disassembly)
 {
-    DxbcShader shader = {0};
-    Interface dxil = {0};
-    SpirvModule module = {0};
+    DxbcShader shader = {};
+    Interface dxil = {};
+    SpirvModule module = {};
     Container container;
-    Result result = {0};
+    Result result = {};
     bool is_dxil = check_verdict(container_open(&container, bytes, &result) &&
                                      interface_of_dxil(&dxil, &container, &result),
                                  &result);
@@ -112,7 +112,7 @@ static void read_container(Bytes bytes, const Section *disassembly)
 void fuzz_one(Bytes input)
 {
     Sections files = sections_split(input);
-    Buffer packed = {0};
+    Buffer packed = {};
 
     if (files.items[0].contents.size)
         buffer_append_bytes(&packed, files.items[0].contents);

@@ -33,7 +33,7 @@ static Bytes take_until(Bytes *rest, const char *mark)
 
 Sections sections_split(Bytes input)
 {
-    Sections sections = {0};
+    Sections sections = {};
 
     do {
         Bytes name = sections.count ? take_until(&input, "\n") : bytes_of_string("");
@@ -61,13 +61,13 @@ void sections_free(Sections *sections)
         free((void *)sections->items[i].contents.data);
     }
     free(sections->items);
-    *sections = (Sections){0};
+    *sections = (Sections){};
 }
 
 void append_frame(Buffer *output, Bytes text)
 {
     Bytes header = bytes_of_string("");
-    Buffer sizes = {0}, blobs = {0};
+    Buffer sizes = {}, blobs = {};
 
     bytes_take_line(&text, &header);
     while (text.size) {

@@ -9,10 +9,10 @@ void fuzz_one(Bytes input);
 
 /* Ends the run as a finding unless the condition holds. */
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))
-_Noreturn void fuzz_fail(const char *file, int line, const char *condition);
+[[noreturn]] void fuzz_fail(const char *file, int line, const char *condition);
 
 /* Declares the replacement for a function that meson.build has the linker wrap. */
-#define STAND_IN(name) __typeof__(name) __wrap_##name
+#define STAND_IN(name) typeof(name) __wrap_##name
 
 typedef struct {
     char *name;     /* "" for the head */

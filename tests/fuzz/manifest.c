@@ -11,8 +11,8 @@ STAND_IN(round_run);
 STAND_IN(watch_run);
 STAND_IN(braces_count);
 STAND_IN(saturating_product);
-__typeof__(braces_count) __real_braces_count;
-__typeof__(saturating_product) __real_saturating_product;
+typeof(braces_count) __real_braces_count;
+typeof(saturating_product) __real_saturating_product;
 
 enum {
     MOST_SPELLINGS = 64,
@@ -37,7 +37,7 @@ size_t __wrap_saturating_product(size_t left, size_t right)
 
 static void prepare(const Plan *plan, size_t index)
 {
-    Command command = {0};
+    Command command = {};
     Job job;
 
     plan_describe(plan, index, &job);
@@ -46,7 +46,7 @@ static void prepare(const Plan *plan, size_t index)
     for (size_t i = 0; i < job.destination_count; i++) {
         const Destination *destination = &job.destinations[i];
         Member member = {job.defines, bytes_of_string("code")};
-        Buffer file = {0};
+        Buffer file = {};
 
         destination->packing->pack(&(Contents){destination->symbol, &member, 1}, &file);
         buffer_free(&file);
@@ -70,7 +70,7 @@ int __wrap_watch_run(scd_client *client, const Build *build)
 
 void fuzz_one(Bytes input)
 {
-    StringList words = {0};
+    StringList words = {};
 
     if (!words_split(files_open(input), &words))
         build_main(NULL, &words);

@@ -48,8 +48,8 @@ static void read_request(const Frame *frame)
 
 static void read_result(const Frame *frame)
 {
-    Result result, again = {0};
-    Buffer encoded = {0};
+    Result result, again = {};
+    Buffer encoded = {};
     Frame decoded;
 
     if (result_decode(frame, &result) && result_encode(&encoded, header_new("result"), &result)) {
@@ -82,7 +82,7 @@ static void take_step(Conversation *conversation, const Section *step)
 {
     char act = step->name[0];
     unsigned number = act ? (unsigned char)step->name[1] : 0;
-    Buffer bytes = {0};
+    Buffer bytes = {};
 
     if (act == CLIENT_SAYS_RAW || act == CACHE_HOLDS_RAW)
         buffer_append_bytes(&bytes, step->contents);
@@ -168,7 +168,7 @@ void fuzz_one(Bytes input)
 
     Conversation conversation = {.steps = files_all()};
     const Sections *steps = conversation.steps;
-    Buffer said = {0};
+    Buffer said = {};
 
     for (size_t i = 1; i < steps->count; i++)
         if (steps->items[i].name[0] == DAEMON_SAYS)

@@ -31,8 +31,8 @@ static void read_request(Bytes line, Request *request)
 static ScanKeys keys_of(const Request *request, const Sections *files, Outline *const *outlines)
 {
     Scan *scan = scan_new(request, outlines[0]);
-    ScanKeys keys = {0};
-    Table asked = {0};
+    ScanKeys keys = {};
+    Table asked = {};
     ScanStep step;
 
     while ((step = scan_run(scan)) == SCAN_NEEDS_FILE) {
@@ -55,7 +55,7 @@ void fuzz_one(Bytes input)
     Sections files = sections_split(input);
     Outline **outlines = memory_zeroed(files.count, sizeof *outlines);
     Bytes source = files.items[0].contents, line = bytes_of_string("");
-    Request request = {0};
+    Request request = {};
 
     bytes_take_line(&source, &line);
     read_request(line, &request);

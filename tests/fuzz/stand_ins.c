@@ -209,7 +209,7 @@ StoreTask *__wrap_store_get(Store *store, const Digest *keys, size_t count, Stor
     if (task->answer.found)
         buffer_append_bytes(&task->answer.value, value ? buffer_bytes(value) : world.planted);
     if (!value)
-        world.planted = (Bytes){0};
+        world.planted = (Bytes){};
     return task;
 }
 
@@ -218,7 +218,7 @@ void __wrap_store_put(Store *store, const Digest *key, Buffer *value)
     Buffer *kept = memory_zeroed(1, sizeof *kept);
 
     *kept = *value;
-    *value = (Buffer){0};
+    *value = (Buffer){};
     free_value(table_put(&world.stored, TABLE_KEY(*key), kept));
 }
 
@@ -292,7 +292,7 @@ static void on_ready(const char *socket_path)
 
 void stand_ins_run_daemon(bool (*step)(void *context), void *context)
 {
-    Buffer error = {0};
+    Buffer error = {};
     Config config;
 
     signal(SIGPIPE, SIG_IGN);
@@ -306,5 +306,5 @@ void stand_ins_run_daemon(bool (*step)(void *context), void *context)
     for (unsigned i = 0; i < CLIENTS; i++)
         client_leaves(i);
     /* Or whatever the daemon leaked would still count as reachable. */
-    world = (struct World){0};
+    world = (struct World){};
 }

@@ -15,8 +15,8 @@ STAND_IN(realpath);
 STAND_IN(opendir);
 STAND_IN(readdir64);
 STAND_IN(closedir);
-__typeof__(opendir) __real_opendir;
-__typeof__(closedir) __real_closedir;
+typeof(opendir) __real_opendir;
+typeof(closedir) __real_closedir;
 
 typedef struct {
     size_t position;

@@ -8,7 +8,7 @@
 static Buffer sample_result(const char *file_name)
 {
     Result result = {.warning_count = 2, .microseconds = (1ull << 53) - 1};
-    Buffer frame = {0};
+    Buffer frame = {};
 
     buffer_append_string(&result.diagnostics, "a.frag:1: warning\n");
     result_set_output(&result, OUTPUT_OBJECT, (Bytes){"\0\1\2\3", 4});
@@ -25,7 +25,7 @@ static bool decodes_as_result(Bytes bytes, Result *result)
     Frame frame;
     bool ok = !frame_decode((Bytes){copy, bytes.size}, &frame);
 
-    *result = (Result){0};
+    *result = (Result){};
     if (ok) {
         ok = result_decode(&frame, result);
         frame_free(&frame);
@@ -97,7 +97,7 @@ static void a_request_survives_the_wire_with_any_text(void **state)
     static const char text[] = "\"\\u0000\\\n\x01\xE9\xC3\xA9";
     Request sent = {.to = FORMAT_MSL, .path = string_copy(text), .verify = true}, got;
     cJSON *header = header_new("job");
-    Buffer bytes = {0};
+    Buffer bytes = {};
     Frame frame;
 
     request_add_option(&sent, "limit", text);

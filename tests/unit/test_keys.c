@@ -17,7 +17,7 @@ static Bytes or_empty(const char *text)
 
 static Keys keys_with(const Change *change)
 {
-    Contents contents = {0};
+    Contents contents = {};
     static size_t charged;
     Scope *scope = scope_new(0, &charged);
     Request request = {.from = FORMAT_GLSL,

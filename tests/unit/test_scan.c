@@ -40,9 +40,9 @@ typedef struct {
 static Outcome run(Format format, Job job)
 {
     Request request = {.from = format, .path = string_copy(job.path ? job.path : "main")};
-    Outline *source = outline_new(bytes_of_string(job.source)), *files[MOST_FILES] = {0};
-    Outcome outcome = {0};
-    Buffer asked = {0};
+    Outline *source = outline_new(bytes_of_string(job.source)), *files[MOST_FILES] = {};
+    Outcome outcome = {};
+    Buffer asked = {};
 
     for (size_t i = 0; i < COUNT_OF(job.defines) && job.defines[i]; i++)
         string_list_add(&request.defines, job.defines[i]);
@@ -118,7 +118,6 @@ static void what_cannot_matter_keeps_the_text(void **state)
          {V "#include \"h\"\n", .files = {{"two/h", "a"}}, .path = "two/main"}},
     };
 
-    (void)state;
     check_pairs(pairs, COUNT_OF(pairs), true);
 }
 
@@ -140,7 +139,6 @@ static void a_macro_that_can_be_reached_changes_the_text(void **state)
         DEFINES(HLSL, "int a;", "NULL=0", "U"),
     };
 
-    (void)state;
     check_pairs(pairs, COUNT_OF(pairs), false);
 }
 
@@ -153,7 +151,6 @@ static void a_condition_that_the_compilers_may_see_otherwise_stays(void **state)
         "0xE+1 + N",      "N ^^ 0",    "N + __X", "N + 1.0",
     };
 
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         char *source = string_format("#define F(x) x\n#define EMPTY\n#define SELF SELF\n"
                                      "#define HAS defined(F)\n#if %s\n#endif\n",
@@ -191,7 +188,6 @@ static void what_may_give_a_diagnostic_changes_the_text(void **state)
         {FORMAT_HLSL, {"a", .defines = {"U=1", "U=1"}}, {"a", .defines = {"U=1", "U=2"}}},
     };
 
-    (void)state;
     check_pairs(pairs, COUNT_OF(pairs), false);
 }
 
@@ -201,7 +197,6 @@ static void an_elif_that_opens_a_conditional_differs_from_one_that_continues_it(
         EDIT(HLSL, "#if __A\n#if 0\n#elif __B\nb\n#endif\nu\n#elif __C\nc\n#endif\n",
              "#if __A\n#elif __B\nb\n#endif\nu\n#if 0\n#elif __C\nc\n#endif\n");
 
-    (void)state;
     check_pairs(&pair, 1, false);
 }
 
@@ -212,7 +207,6 @@ static void equal_text_from_other_lines_has_other_places(void **state)
     Outcome second = run(FORMAT_HLSL, (Job){source, .defines = {"N=1"}});
     Outcome third = run(FORMAT_HLSL, (Job){source, .defines = {"U", "N=2"}});
 
-    (void)state;
     assert_true(digest_equal(&first.keys.text, &second.keys.text));
     assert_false(digest_equal(&first.keys.places, &second.keys.places));
     assert_true(digest_equal(&second.keys.places, &third.keys.places));
@@ -233,7 +227,6 @@ static void places_are_needed_only_where_they_can_show(void **state)
         {"do { if (a) { b(); } } while (c);", false},
     };
 
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Outcome outcome = run(FORMAT_HLSL, (Job){.source = cases[i].source});
         assert_null(outcome.obstacle);
@@ -250,7 +243,6 @@ static void includes_are_searched_as_each_compiler_does(void **state)
                                           .files = {{"./inc/sub/a", "#include \"c\"\n"}},
                                           .path = "src/main", .include_dir = "inc/"});
 
-    (void)state;
     assert_string_equal(glsl.asked, "src/a;inc/a;inc/c;inc/b;");
     assert_string_equal(hlsl.asked, "./src/sub/a;./inc/sub/a;./inc/sub/c;./src/c;./inc/c;");
 }
@@ -264,7 +256,6 @@ static void guards_end_a_cycle_even_where_they_are_unresolved(void **state)
     };
     const char *source = "#ifdef __spirv__\n#include \"h\"\n#endif\n#include \"h\"\n";
 
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         assert_null(run(FORMAT_HLSL, (Job){source, .files = {{"./h", headers[i]}}}).obstacle);
 }
@@ -300,7 +291,6 @@ static void it_gives_up_with_a_reason_on_what_it_cannot_follow(void **state)
         {FORMAT_HLSL, {"#include \"h\"\n", .files = {{"./h", "#include \"h\"\n"}}}, "deeply"},
     };
 
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *obstacle = run(cases[i].format, cases[i].job).obstacle;
         if (!obstacle || !strstr(obstacle, cases[i].reason))
@@ -310,9 +300,8 @@ static void it_gives_up_with_a_reason_on_what_it_cannot_follow(void **state)
 
 static void a_small_tree_that_expands_without_end_meets_the_budget(void **state)
 {
-    Buffer header = {0};
+    Buffer header = {};
 
-    (void)state;
     for (int level = 0; level < 40; level++)
         buffer_printf(
             &header, "#%s !defined(L%d)\n#define L%d\n#include \"h\"\n#include \"h\"\n#undef L%d\n",

@@ -13,7 +13,7 @@ typedef struct {
 
 static void world_start(World *world)
 {
-    *world = (World){0};
+    *world = (World){};
     for (size_t i = 0; i < 3; i++) {
         world->lanes[i].share = &world->shares[i / 2];
         world->lanes[i].share->scheduler = &world->scheduler;

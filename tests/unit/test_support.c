@@ -50,8 +50,8 @@ static void words_split_at_blanks_outside_quotes(void **state)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        StringList words = {0};
-        Buffer shown = {0};
+        StringList words = {};
+        Buffer shown = {};
         assert_int_equal(words_split(bytes_of_string(cases[i][0]), &words) == NULL,
                          cases[i][1] != NULL);
         for (size_t k = 0; k < words.count; k++)
@@ -69,8 +69,8 @@ static void a_table_behaves_as_an_array_does(void **state)
         KEYS = 500
     };
     static char values[KEYS];
-    void *model[KEYS] = {0};
-    Table table = {0};
+    void *model[KEYS] = {};
+    Table table = {};
     uint64_t seed = 1;
     size_t count = 0;
 

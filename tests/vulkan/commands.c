@@ -144,7 +144,7 @@ static void record_copies(const Run *run, bool to_images)
     record_barrier(run, NULL);
     for (const Resource *resource = run->resources; resource < run->resources + run->count;
          resource++) {
-        VkBufferImageCopy copy = {0};
+        VkBufferImageCopy copy = {};
 
         if (to_images && resource->image)
             record_barrier(run, resource);

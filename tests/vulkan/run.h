@@ -1,7 +1,6 @@
 /* What the parts of run_shader share. Any failure ends the process with a message. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <vulkan/vulkan.h>

@@ -55,7 +55,7 @@ typedef enum {
     ARG_COUNT,
 } Arg;
 
-/* Every value given, by flag. It starts as {0}. */
+/* Every value given, by flag. It starts as {}. */
 typedef struct {
     StringList values[ARG_COUNT];
 } Args;

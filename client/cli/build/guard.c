@@ -62,7 +62,7 @@ static void hold(Guard *guard, const char *path, Bytes contents)
 
 void guard_write(Guard *guard, const char *path, const char *symbol, Bytes contents, Report *report)
 {
-    Buffer old = {0};
+    Buffer old = {};
 
     if (!read_regular_file(path, &old)) {
         output_write(report, path, contents);

@@ -1,6 +1,6 @@
 /* Keeps a build from writing over its own inputs. Includes are known only once their jobs have
  * ended, so a write that would replace some other text waits for the end of the round. A Guard
- * starts as {0}, and remembers the inputs of every round. */
+ * starts as {}, and remembers the inputs of every round. */
 #pragma once
 
 #include "client/cli/command.h"

@@ -55,7 +55,7 @@ static void add_event(Journal *journal, const Job *job, const Ending *ending)
     bool reused = ending->result && scd_result_reused(ending->result);
     uint64_t duration = ending->result && !reused ? scd_result_microseconds(ending->result) : 0;
     cJSON *event = cJSON_CreateObject();
-    Buffer label = {0};
+    Buffer label = {};
 
     if (duration > ending->ended - ending->submitted)
         duration = ending->ended - ending->submitted;

@@ -1,4 +1,4 @@
-/* The per-job records of --report and --trace, as JSON. A Journal starts as {0}. */
+/* The per-job records of --report and --trace, as JSON. A Journal starts as {}. */
 #pragma once
 
 #include "client/cli/build/guard.h"

@@ -25,7 +25,7 @@
 static const Flag manifest_flags[] = {
     SHARED_FLAGS,
     {"--schema", NULL, "Print the manifest's JSON Schema", .action = ARG_SCHEMA},
-    {0},
+    {},
 };
 
 static const Flag shadermake_flags[] = {
@@ -73,7 +73,7 @@ static const Flag shadermake_flags[] = {
     {"--colorize", NULL, "No effect", .action = ARG_IGNORED},
     {"--verbose", NULL, "No effect", .action = ARG_IGNORED},
     {"--compactProgress", NULL, "No effect", .action = ARG_IGNORED},
-    {0},
+    {},
 };
 /* clang-format on */
 
@@ -99,7 +99,7 @@ static bool is_for_shadermake(const StringList *arguments)
 
 static int list_jobs(const Plan *plan)
 {
-    Report report = {0};
+    Report report = {};
 
     for (size_t i = 0; i < plan->count && !report.exit_code; i++) {
         Job job;
@@ -117,7 +117,7 @@ static int list_jobs(const Plan *plan)
 static int run(scd_client *client, const Args *args, bool for_shadermake)
 {
     const ManifestOptions options = {args_last(args, ARG_OUT, NULL)};
-    Guard guard = {0};
+    Guard guard = {};
     const Build build = {.path = args_last(args, ARG_OPERAND, "shaders.yaml"),
                          .load = for_shadermake ? shadermake_load : manifest_load,
                          .load_options = for_shadermake ? (const void *)args : &options,
@@ -129,7 +129,7 @@ static int run(scd_client *client, const Args *args, bool for_shadermake)
                          .guard = &guard};
     bool lists = args_have(args, ARG_DRY_RUN);
     int exit_code = EXIT_USAGE;
-    Plan plan = {0};
+    Plan plan = {};
 
     if (args_have(args, ARG_WATCH) && !lists)
         exit_code = watch_run(client, &build);
@@ -142,12 +142,12 @@ static int run(scd_client *client, const Args *args, bool for_shadermake)
 
 static int read_and_run(scd_client *client, const StringList *arguments, bool for_shadermake)
 {
-    Report report = {0};
+    Report report = {};
     FlagReader reader = {.usage = usage,
                          .flags = for_shadermake ? shadermake_flags : manifest_flags,
                          .words = arguments,
                          .report = &report};
-    Args args = {0};
+    Args args = {};
 
     if (args_read(&args, &reader) && args_have(&args, ARG_SCHEMA)) {
         manifest_append_schema(&report.out);

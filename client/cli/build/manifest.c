@@ -149,7 +149,7 @@ static bool add_shader(Loader *loader, const YamlNode *shader)
 {
     const YamlNode *entries = variants_of(loader, shader, KEY_ENTRY);
     const YamlNode *targets = variants_of(loader, shader, KEY_TARGET);
-    Sources sources = {0};
+    Sources sources = {};
     bool ok = find_sources(loader, manifest_get(loader->defaults, KEY_IGNORE), false, &sources) &&
               find_sources(loader, manifest_get(shader, KEY_IGNORE), false, &sources) &&
               find_sources(loader, manifest_get(shader, KEY_SOURCE), true, &sources);
@@ -184,7 +184,6 @@ static void prepare(const void *state, const Slot *slot, const Job *job, scd_cli
 {
     scd_request *request = recipe_request(recipe_of(state, slot), job);
 
-    (void)client;
     if (dxc_check_files_are_written(request, "the keys output, pdb and reflection",
                                     &command->report))
         command_add_request(command, request);

@@ -45,7 +45,7 @@ static const char *const targets[] = {"spirv", "dxil",      "msl",        "hlsl"
                                       "essl",  "spirv-asm", "reflection", NULL};
 static const char *const extensions[] = {"spv",  "dxil", "metal",  "hlsl",
                                          "glsl", "essl", "spvasm", "json"};
-_Static_assert(COUNT_OF(extensions) + 1 == COUNT_OF(targets), "one extension for each target");
+static_assert(COUNT_OF(extensions) + 1 == COUNT_OF(targets), "one extension for each target");
 
 static bool check_keys(const Reading *reading, const YamlNode *mapping, Place place);
 
@@ -205,7 +205,6 @@ static bool check_rules(const Reading *reading, const KeyInfo *key, const YamlNo
 
 static bool check_defaults(const Reading *reading, const KeyInfo *key, const YamlNode *node)
 {
-    (void)key;
     return check_keys(reading, node, PLACE_DEFAULTS);
 }
 

@@ -120,5 +120,5 @@ void matrix_free(Matrix *matrix)
         free(matrix->rules[i].conditions);
     free(matrix->rules);
     free(matrix->axes);
-    *matrix = (Matrix){0};
+    *matrix = (Matrix){};
 }

@@ -1,5 +1,5 @@
 /* A manifest's matrix of defines. A permutation is a number, whose digits choose the values; the
- * first define varies slowest. A Matrix starts as {0}, and borrows from the manifest's tree. */
+ * first define varies slowest. A Matrix starts as {}, and borrows from the manifest's tree. */
 #pragma once
 
 #include "client/cli/build/manifest_keys.h"

@@ -25,7 +25,7 @@ struct Outputs {
 static bool holds(const char *path, Bytes contents)
 {
     struct stat status;
-    Buffer old = {0};
+    Buffer old = {};
     bool same = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                 (size_t)status.st_size == contents.size && !file_read(path, contents.size, &old) &&
                 bytes_equal(buffer_bytes(&old), contents);
@@ -71,7 +71,7 @@ Outputs *outputs_new(const Plan *plan, Guard *guard)
 static void pack_and_write(Guard *guard, const Destination *destination, const char *path,
                            const Member *members, size_t count, Report *report)
 {
-    Buffer file = {0};
+    Buffer file = {};
 
     destination->packing->pack(&(Contents){destination->symbol, members, count}, &file);
     if (file.size > UINT32_MAX)
@@ -105,7 +105,7 @@ static void write_bundle(const Outputs *outputs, const Bundle *bundle, const Job
         Job job;
         plan_describe(outputs->plan, bundle->jobs[i], &job);
         members[i] = (Member){job.defines, outputs->code[bundle->jobs[i]]};
-        job.defines = (StringList){0};
+        job.defines = (StringList){};
         job_free(&job);
     }
     for (size_t i = 0; i < last->destination_count; i++) {

@@ -54,7 +54,7 @@ static void pack_archive(const Contents *contents, Buffer *file)
     static const char padding[SCD_ARCHIVE_ALIGNMENT];
     size_t start = SCD_ARCHIVE_HEADER_SIZE + contents->count * SCD_ARCHIVE_ENTRY_SIZE;
     ArchiveEntry *entries = memory_zeroed(contents->count, sizeof *entries);
-    Table stored = {0};
+    Table stored = {};
 
     /* The entries are filled in last, so that the code is copied only once. */
     buffer_append_string(file, SCD_ARCHIVE_MAGIC);
@@ -88,7 +88,7 @@ static void pack_archive(const Contents *contents, Buffer *file)
     table_free(&stored, NULL);
 
     qsort(entries, contents->count, sizeof *entries, compare_entries);
-    Buffer index = {0};
+    Buffer index = {};
     for (const ArchiveEntry *entry = entries; entry < entries + contents->count; entry++) {
         const uint32_t words[] = {entry->hash, entry->key, entry->key_size, entry->code,
                                   entry->code_size};

@@ -144,7 +144,7 @@ bool pattern_check(const Reading *reading, const YamlNode *pattern, const Matrix
 
 char *pattern_expand(const char *pattern, const Naming *naming)
 {
-    Buffer expanded = {0};
+    Buffer expanded = {};
 
     for (const char *at; (at = strchr(pattern, '{'));) {
         Bytes name = name_in_braces(at);

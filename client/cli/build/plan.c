@@ -37,7 +37,7 @@ void job_free(Job *job)
     free(job->source);
     free(job->entry);
     string_list_free(&job->defines);
-    *job = (Job){0};
+    *job = (Job){};
 }
 
 void plan_add(Plan *plan, size_t group, size_t permutation)
@@ -49,7 +49,7 @@ void plan_add(Plan *plan, size_t group, size_t permutation)
 
 void plan_describe(const Plan *plan, size_t index, Job *job)
 {
-    *job = (Job){0};
+    *job = (Job){};
     plan->front_end->describe(plan->state, &plan->slots[index], job);
 }
 
@@ -200,5 +200,5 @@ void plan_free(Plan *plan)
     free(plan->searches);
     free(plan->slots);
     free(plan->path);
-    *plan = (Plan){0};
+    *plan = (Plan){};
 }

@@ -1,5 +1,5 @@
 /* The jobs of a build. A front end lists them as pairs of numbers and spells one out on demand, so
- * a plan keeps a few words a job. A Plan starts as {0} and owns everything in it. */
+ * a plan keeps a few words a job. A Plan starts as {} and owns everything in it. */
 #pragma once
 
 #include "client/cli/build/packing.h"
@@ -19,7 +19,7 @@ typedef struct {
     bool is_directory; /* the compiler names the file */
 } Destination;
 
-/* One job spelled out. It starts as {0}, and owns all but `target`. */
+/* One job spelled out. It starts as {}, and owns all but `target`. */
 typedef struct {
     char *source;
     char *entry; /* or NULL */

@@ -35,14 +35,14 @@ static void add_one(Problems *problems, size_t job, Bytes heading, Bytes text, s
 /* A diagnostic is its include trail, its heading, and what follows up to the next one. */
 void problems_add(Problems *problems, size_t job, Bytes text)
 {
-    Bytes rest = text, line, heading = {0};
+    Bytes rest = text, line, heading = {};
     size_t start = 0;
 
     while (bytes_take_line(&rest, &line)) {
         size_t at = (size_t)(line.data - text.data);
         if (heading.size && (is_heading(line) || bytes_start_with(line, "In file included from"))) {
             add_one(problems, job, heading, (Bytes){text.data + start, at - start}, start);
-            heading = (Bytes){0};
+            heading = (Bytes){};
             start = at;
         }
         if (is_heading(line))
@@ -84,5 +84,5 @@ void problems_flush(Problems *problems, const Plan *plan, Buffer *text)
     }
     table_free(&problems->by_heading, free);
     free(problems->items);
-    *problems = (Problems){0};
+    *problems = (Problems){};
 }

@@ -1,5 +1,5 @@
 /* Gathers the diagnostics of many jobs, so that each is printed once, with how many jobs gave it
- * and an example. Problems starts as {0}. */
+ * and an example. Problems starts as {}. */
 #pragma once
 
 #include "client/cli/build/plan.h"

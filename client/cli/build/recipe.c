@@ -68,8 +68,8 @@ static Bytes macro_name(const char *define)
 /* Compilers warn of a macro that is defined twice, so only its last define is kept. */
 static void drop_overridden_defines(Recipe *recipe)
 {
-    StringList *defines = &recipe->defines, kept = {0};
-    Table last = {0};
+    StringList *defines = &recipe->defines, kept = {};
+    Table last = {};
 
     for (size_t i = 0; i < defines->count; i++)
         table_put(&last, macro_name(defines->items[i]), defines->items[i]);

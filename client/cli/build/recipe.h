@@ -1,5 +1,5 @@
 /* How a manifest's shader is compiled for one entry point and one target: its layers of settings,
- * merged. A Recipe starts as {0}, and borrows from the manifest's tree. */
+ * merged. A Recipe starts as {}, and borrows from the manifest's tree. */
 #pragma once
 
 #include "client/cli/build/matrix.h"

@@ -33,7 +33,7 @@ typedef struct {
 
 bool round_plan(const Build *build, Plan *plan)
 {
-    Report report = {0};
+    Report report = {};
 
     *plan = (Plan){.path = string_copy(build->path)};
     bool ok = build->load(build->load_options, plan, &report.err) && plan_check(plan, &report.err);
@@ -78,7 +78,7 @@ static bool start_job(void *context, Command *command)
 
 static void offer_replay(Round *round, size_t job, const scd_result *result, Report *report)
 {
-    Buffer lead = {0};
+    Buffer lead = {};
 
     plan_append_label(round->plan, job, &lead);
     buffer_append_string(&lead, ": note: ");

@@ -21,7 +21,7 @@ typedef struct {
 static char *times_path(const Plan *plan)
 {
     char *cache = cache_directory(), *manifest = path_absolute(plan->path), *path = NULL;
-    Job first = {0};
+    Job first = {};
 
     /* One ShaderMake config is built for each platform in turn. */
     if (plan->count)
@@ -39,8 +39,8 @@ uint32_t *schedule_recall(const Plan *plan)
 {
     uint32_t *times = memory_zeroed(plan->count, sizeof *times);
     char *path = times_path(plan);
-    Buffer file = {0};
-    Table records = {0};
+    Buffer file = {};
+    Table records = {};
 
     if (path)
         file_read(path, (size_t)LIMIT_BUILD_JOBS * RECORD_SIZE, &file);
@@ -60,7 +60,7 @@ uint32_t *schedule_recall(const Plan *plan)
 void schedule_remember(const Plan *plan, const uint32_t *times)
 {
     char *path = times_path(plan);
-    Buffer file = {0};
+    Buffer file = {};
 
     for (size_t i = 0; i < plan->count; i++) {
         if (times[i] >= SHORTEST_REMEMBERED) {

@@ -1,5 +1,5 @@
 /* Finds the files that a glob matches, and remembers where it looked, so that a watch can tell when
- * the answer would change. A Search starts as {0} and owns everything in it. */
+ * the answer would change. A Search starts as {} and owns everything in it. */
 #pragma once
 
 #include "support/string_list.h"

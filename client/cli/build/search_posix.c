@@ -52,7 +52,7 @@ static StringList list_matching(Walk *walk, const char *directory, const char *p
 {
     char *located = path_join(walk->search->base, directory[0] ? directory : ".");
     DIR *stream = opendir(located);
-    StringList paths = {0};
+    StringList paths = {};
 
     if (!stream && errno != ENOENT && errno != ENOTDIR && !walk->search->error)
         walk->search->error = string_format("cannot list %s: %s", located, strerror(errno));
@@ -73,7 +73,7 @@ static void descend(Walk *walk, const char *directory, const char *pattern)
     const char *rest = pattern + size + strspn(pattern + size, "/");
     char *segment = bytes_to_string((Bytes){pattern, size});
     bool any_depth = strcmp(segment, "**") == 0, literal = !strpbrk(segment, "*?[\\");
-    StringList paths = {0};
+    StringList paths = {};
 
     if (any_depth)
         descend(walk, directory, rest[0] ? rest : "*");
@@ -114,7 +114,7 @@ void search_run(Search *search)
 
     clear_results(search);
     if (stat(search->skipped, &walk.skipped) < 0)
-        walk.skipped = (struct stat){0};
+        walk.skipped = (struct stat){};
     /* A file's own name may hold brackets or braces. */
     if (add_if_file(&walk, search->pattern))
         spellings = 0;
@@ -150,5 +150,5 @@ void search_free(Search *search)
     free(search->base);
     free(search->pattern);
     free(search->skipped);
-    *search = (Search){0};
+    *search = (Search){};
 }

@@ -47,13 +47,13 @@ static const Flag line_flags[] = {
     {"--shaderModel", "MODEL", "", .action = ARG_MODEL},
     {"--compilerOptionsDXIL", "OPTIONS", "", .action = ARG_EXTRA_DXIL},
     {"--compilerOptionsSPIRV", "OPTIONS", "", .action = ARG_EXTRA_SPIRV},
-    {0},
+    {},
 };
 
 /* Only double quotes group, and nothing escapes. Returns false if a quote stays open. */
 static bool split_line(const char *text, StringList *words)
 {
-    Buffer word = {0};
+    Buffer word = {};
     bool quoted = false;
 
     do {
@@ -69,7 +69,7 @@ static bool split_line(const char *text, StringList *words)
 
 static bool parse_line(const char *text, Args *line, Report *report)
 {
-    StringList words = {0};
+    StringList words = {};
     FlagReader reader = {.usage = "", .flags = line_flags, .words = &words, .report = report};
     bool ok = (split_line(text, &words) || report_error(report, EXIT_USAGE, "a quote is open")) &&
               args_read(line, &reader) && shadermake_check_shared(line, report);
@@ -110,7 +110,7 @@ static char *output_stem(const Args *options, const Args *line, const StringList
     const char *name = path_below(args_last(line, ARG_OPERAND, ""));
     const char *entry = args_last(line, ARG_ENTRY, "main");
     char *directory = path_join(args_last(options, ARG_OUT, ""), args_last(line, ARG_OUT, "."));
-    Buffer stem = {0}, key = {0};
+    Buffer stem = {}, key = {};
 
     if (args_have(options, ARG_FLATTEN) || args_have(line, ARG_OUT))
         name = path_base_name(name);
@@ -176,7 +176,7 @@ static uint64_t reparse(const Config *config, const Slot *slot, Args *line)
     char *text = braces_expand(config->lines.items[slot->group], slot->permutation);
     uint64_t hash = text_hash(0, text);
 
-    parse_line(text, line, &(Report){0});
+    parse_line(text, line, &(Report){});
     free(text);
     return hash;
 }
@@ -184,7 +184,7 @@ static uint64_t reparse(const Config *config, const Slot *slot, Args *line)
 static void describe(const void *state, const Slot *slot, Job *job)
 {
     const Config *config = state;
-    Args line = {0};
+    Args line = {};
 
     job->settings = reparse(config, slot, &line);
     job->source = path_join(config->source_directory, args_last(&line, ARG_OPERAND, ""));
@@ -202,8 +202,8 @@ static void prepare(const void *state, const Slot *slot, const Job *job, scd_cli
                     Command *command)
 {
     const Config *config = state;
-    StringList words = {0};
-    Args line = {0};
+    StringList words = {};
+    Args line = {};
 
     reparse(config, slot, &line);
     char *stem = output_stem(config->options, &line, &job->defines);
@@ -246,7 +246,7 @@ static bool add_spellings(Loader *loader, const char *text)
     for (size_t i = 0; i < count && !loader->report.exit_code; i++) {
         char *spelling = braces_expand(text, i);
         uint64_t hash = text_hash(0, spelling);
-        Args line = {0};
+        Args line = {};
         if (!parse_line(spelling, &line, &loader->report) && !loader->report.exit_code)
             report_error(&loader->report, EXIT_USAGE, "a line cannot ask for help");
         if (!table_put(&loader->seen, TABLE_KEY(hash), loader))
@@ -285,7 +285,7 @@ static bool read_line(Loader *loader, const char *text)
 
 static char *collapse_blanks(Bytes line)
 {
-    Buffer text = {0};
+    Buffer text = {};
 
     for (size_t i = 0; i < line.size; i++) {
         if (isspace((unsigned char)line.data[i]))
@@ -303,7 +303,7 @@ bool shadermake_load(const void *options, Plan *plan, Buffer *error)
     Config *config = memory_zeroed(1, sizeof *config);
     Loader loader = {.config = config, .plan = plan};
     char *anchor = path_absolute(args_have(options, ARG_IGNORE_CONFIG_DIR) ? "file" : plan->path);
-    Buffer file = {0};
+    Buffer file = {};
     int cause = file_read(plan->path, (size_t)LARGEST_CONFIG_MIB << 20, &file);
     Bytes rest = bytes_without_bom(buffer_bytes(&file)), line;
     bool ok = !cause && !memchr(rest.data, 0, rest.size);

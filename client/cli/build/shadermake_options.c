@@ -56,7 +56,7 @@ static unsigned long model_number(const char *model)
 
 static bool check_extra(const StringList *texts, Report *report)
 {
-    StringList words = {0};
+    StringList words = {};
     const char *problem = NULL;
 
     for (size_t i = 0; !problem && i < texts->count; i++)

@@ -30,7 +30,7 @@ static void append_array(Buffer *file, const char *symbol, const char *comment, 
 
 static void pack_header(const Contents *contents, Buffer *file)
 {
-    Buffer key = {0};
+    Buffer key = {};
 
     text_join(&key, &contents->members[0].defines, " ");
     append_array(file, contents->symbol, buffer_string(&key), contents->members[0].code);
@@ -55,8 +55,8 @@ static void pack_blob(const Contents *contents, Buffer *file)
     buffer_append_string(file, "NVSP");
     for (size_t i = 0; i < contents->count; i++) {
         const Member *member = &contents->members[i];
-        StringList defines = {0};
-        Buffer key = {0};
+        StringList defines = {};
+        Buffer key = {};
 
         string_list_add_all(&defines, &member->defines);
         qsort(defines.items, defines.count, sizeof *defines.items, compare_names);
@@ -72,7 +72,7 @@ static void pack_blob(const Contents *contents, Buffer *file)
 
 static void pack_blob_header(const Contents *contents, Buffer *file)
 {
-    Buffer blob = {0};
+    Buffer blob = {};
 
     pack_blob(contents, &blob);
     append_array(file, contents->symbol, "", buffer_bytes(&blob));

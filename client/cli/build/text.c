@@ -51,7 +51,7 @@ void text_join(Buffer *joined, const StringList *list, const char *separator)
 
 char *text_to_identifier(const char *text)
 {
-    Buffer name = {0};
+    Buffer name = {};
 
     if (!isalpha((unsigned char)text[0]) && text[0] != '_')
         buffer_append_string(&name, "shader_");
@@ -112,7 +112,7 @@ size_t braces_count(const char *text)
 
 char *braces_expand(const char *text, size_t index)
 {
-    Buffer spelling = {0};
+    Buffer spelling = {};
     size_t stride = braces_count(text);
 
     for (const char *group; stride && (group = strchr(text, '{'));) {

@@ -41,7 +41,7 @@ static void note_inputs(void *context, size_t index, const scd_result *result, b
     Inputs *inputs = memory_zeroed(1, sizeof *inputs);
     scd_status status = result ? scd_result_status(result) : SCD_BAD_REQUEST;
     const Bytes identity = TABLE_KEY(session->plan.slots[index].identity);
-    Buffer key = {0};
+    Buffer key = {};
     const char *path;
     Job job;
 
@@ -73,7 +73,6 @@ static bool have_changed(void *value, void *context)
 {
     const Inputs *inputs = value;
 
-    (void)context;
     for (size_t i = 0; i < inputs->count; i++)
         if (watch_fired(inputs->watches[i]))
             return true;
@@ -97,7 +96,7 @@ static bool globs_have_changed(Session *session)
 
 static void replan(Session *session, const Build *build)
 {
-    Table kept = {0};
+    Table kept = {};
 
     plan_free(&session->plan);
     session->plan_is_valid = round_plan(build, &session->plan);
@@ -160,7 +159,7 @@ int watch_run(scd_client *client, const Build *build)
 {
     Session session = {.watcher = watcher_new()};
     int error = session.watcher ? 0 : errno;
-    Report report = {0};
+    Report report = {};
 
     for (bool first = true; session.watcher && !error; first = false) {
         bool edited = watch_fired(watcher_add(session.watcher, build->path, false));

@@ -1,8 +1,6 @@
 /* Tells when paths change, whether they exist yet or not. The watcher owns its watches. */
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct Watcher Watcher;
 typedef struct Watch Watch;
 

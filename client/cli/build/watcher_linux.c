@@ -126,7 +126,7 @@ static void mark_all(Watcher *watcher, Table *watches)
 
 static void read_events(Watcher *watcher)
 {
-    _Alignas(struct inotify_event) char events[16384];
+    alignas(struct inotify_event) char events[16384];
     ssize_t size = read(watcher->descriptor, events, sizeof events);
 
     if (size < 0 && errno != EINTR)

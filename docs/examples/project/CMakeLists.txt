@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(sky NONE)
 
 find_package(shadercd 0.1 REQUIRED)

@@ -147,7 +147,7 @@ static Lanes destination_lanes(Writer *writer, unsigned which)
     unsigned firsts = operand->mask & FIRST_WORDS_OF_DOUBLES;
 
     if (operand->file == FILE_NULL)
-        return (Lanes){0};
+        return (Lanes){};
     if (types[which] != 'D')
         return lanes_of_mask(operand->mask);
     if (operand->mask != (firsts | firsts << 1))
@@ -163,7 +163,7 @@ static const char *expand(Writer *writer, unsigned which)
     const char *rest = operations[instruction->opcode].formulas[which];
     unsigned destinations = isupper(types[1]) ? 2 : 1;
     Lanes lanes = destination_lanes(writer, which);
-    Buffer text = {0};
+    Buffer text = {};
 
     if (!lanes.count)
         return NULL;

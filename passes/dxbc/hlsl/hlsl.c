@@ -81,7 +81,7 @@ void hlsl_add_arguments(const DxbcShader *shader, StringList *arguments)
 
 static void write_heading(const DxbcShader *shader, Buffer *text)
 {
-    StringList arguments = {0};
+    StringList arguments = {};
 
     hlsl_add_arguments(shader, &arguments);
     buffer_append_string(text, "// Converted from DXBC. Compile with: dxc");
@@ -93,7 +93,7 @@ static void write_heading(const DxbcShader *shader, Buffer *text)
 
 bool hlsl_write(const DxbcShader *shader, const bool *keep, Buffer *text, Result *result)
 {
-    Buffer code = {0};
+    Buffer code = {};
     Writer writer = {
         .program = &shader->program,
         .interface = &shader->interface,

@@ -201,6 +201,7 @@ static const char *read_row(Writer *writer, SignatureKind kind, const char *vari
         const SignatureElement *element = element_at(signature, row, components.at[i]);
         Lanes run = {1, {components.at[i++]}};
 
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a count is at most 4 */
         while (element && i < components.count && element->mask >> components.at[i] & 1)
             run.at[run.count++] = components.at[i++];
         list = writer_join(

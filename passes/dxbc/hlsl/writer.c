@@ -37,7 +37,7 @@ void writer_line(Writer *writer, const char *format, ...)
 
 const char *writer_refuse(Writer *writer, const char *format, ...)
 {
-    Buffer what = {0};
+    Buffer what = {};
     va_list arguments;
 
     if (writer->refused)
@@ -89,7 +89,7 @@ Lanes lanes_first(unsigned count)
 
 Lanes lanes_of_mask(unsigned mask)
 {
-    Lanes lanes = {0};
+    Lanes lanes = {};
 
     for (unsigned i = 0; i < 4; i++)
         if (mask >> i & 1)
