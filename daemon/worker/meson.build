@@ -20,6 +20,6 @@ worker_settings = {
     '-Wl,--exclude-libs,libstdc++.a:libSPIRV-Tools.a:libSPIRV-Tools-opt.a:libSPIRV.a',
     '-Wl,-z,now,-z,noexecstack,-z,noseparate-code',
     '-Wl,-z,max-page-size=0x200000',
-  ] + (sanitized ? [] : ['-static-libstdc++']),
+  ] + (sanitized ? [] : ['-static-libstdc++', '-static-libgcc']),
   'link_depends': files('exports.list'),
 }

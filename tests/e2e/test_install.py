@@ -80,7 +80,8 @@ def test_the_debian_packages_pass_lintian_and_work_for_an_ordinary_user(site):
 def test_an_ordinary_user_builds_and_installs_a_clone(site):
     site.run("git", "clone", "--quiet", f"file://{ROOT}", "clone")
     options = {**ordinary_user(site), "cwd": site.dir / "clone", "timeout": BUILD_PATIENCE,
-               "env": {"PATH": "/usr/local/bin:/usr/bin:/bin", "CC": "cc", "CXX": "c++", "CCACHE_DIR": None}}
+               "env": {"PATH": "/usr/local/bin:/usr/bin:/bin", "CC": "cc", "CXX": "c++",
+                       "CCACHE_DIR": None}}
     # Without optimization only to save time.
     site.run("meson", "setup", "build", f"--prefix={site.home}/.local", "-Dtests=false",
              "--optimization=0", **options)
