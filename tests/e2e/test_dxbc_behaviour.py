@@ -110,6 +110,17 @@ def test_dxc_folds_corner_values_to_what_direct3d_defines(site, dxc, place):
             if value == "undef" or not case.accepts(at, bits(int(value)))] == []
 
 
+@pytest.mark.parametrize("mask", ["x", "yw", "xyz", "xyzw"])
+def test_every_instruction_reaches_dxil_at_every_width(site, dxc, mask):
+    text = BUFFERS + "dcl_thread_group 1, 1, 1;"
+    text += "".join(f"ld_raw r{at}.xyzw, l({16 * at}), u0.xyzw;" for at in range(5))
+    for number, case in enumerate(CASES):
+        code = spelt(case, [f"r{at}.xyzw" for at in range(4)])
+        text += re.sub(r"(r[45])\.xyzw", rf"\1.{mask}", code)
+        text += f"; store_raw u0.xyzw, l({16 * number}), r4.xyzw;"
+    assert len(stored_in_dxil(site, dxc, text + "ret")[1]) == 4 * len(CASES)
+
+
 @pytest.mark.parametrize("code, kept", [
     ("add precise r0.x, r0.x, l(12582912.0); add precise r0.x, r0.x, l(-12582912.0)",
      r"fadd float.*\n.*fadd float"),

@@ -34,7 +34,7 @@ static const struct {
     [OP_DP4] = {{"dot($1, $2)"}, 4},
     [OP_EXP] = {{"exp2($1)"}},
     [OP_LOG] = {{"log2($1)"}},
-    [OP_FRC] = {{"dxbc_frc<$T, $N>($1)"}},
+    [OP_FRC] = {{"dxbc_frc<$T>($1)"}},
     [OP_RCP] = {{"1.0f / $1"}},
     [OP_RSQ] = {{"rsqrt($1)"}},
     [OP_SQRT] = {{"sqrt($1)"}},

@@ -20,12 +20,11 @@ static const struct {
                   "    return select(bits - 0x4f800000u <= 0x30000000u, ~0u, inside);\n"
                   "}\n"},
     /* DXC folds frac of a negative constant as if it were positive. */
-    {"dxbc_frc",
-     "template <typename T, int N> T dxbc_frc(T value) {\n"
-     "    T part = frac(abs(value));\n"
-     "    vector<bool, N> turns = and(asint(value) < 0, asuint(part) - 1 < 0x3f800000u);\n"
-     "    return select(turns, min(1.0f - part, 0.99999994f), part);\n"
-     "}\n"},
+    {"dxbc_frc", "template <typename T> T dxbc_frc(T value) {\n"
+                 "    T part = frac(abs(value));\n"
+                 "    T turned = select(asint(value) < 0, min(1.0f - part, 0.99999994f), part);\n"
+                 "    return select(asuint(part) - 1 < 0x3f800000u, turned, part);\n"
+                 "}\n"},
     {"signed_high",
      "template <typename T> T dxbc_unsigned_high(T a, T b) {\n"
      "    T inner = (a >> 16) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16);\n"
