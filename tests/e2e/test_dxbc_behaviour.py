@@ -26,7 +26,9 @@ SETTLED = {
     "if5": "an output that is never written is undefined",
     **dict.fromkeys(["indexableinput1", "indexableinput2"],
                     "an input's relative index counts, and vkd3d ignores it"),
-    "cs_gdr_occlude_props": "ftou clamps a negative number to 0, and vkd3d leaves it undefined",
+    **dict.fromkeys(["cs_gdr_occlude_props", "cs_terrain_lod"],
+                    "ftou clamps what is out of range, and vkd3d leaves it undefined"),
+    "fs_shadowmaps_packdepth_vsm": "frc magnifies the last bit of a product that is not precise",
 }
 
 
