@@ -49,6 +49,22 @@ function(library name)
   target_compile_definitions(${name} PRIVATE ${arg_DEFINE})
 endfunction()
 
+# Compiles a library as one unit, but for the files that each pattern names, whose private names
+# clash with others: those make a unit of their own.
+function(units target)
+  get_target_property(files ${target} SOURCES)
+  get_target_property(folder ${target} SOURCE_DIR)
+  list(TRANSFORM files PREPEND ${folder}/ REGEX "^[^/]")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set(unit 0)
+  foreach(pattern IN ITEMS ".*" ${ARGN})
+    math(EXPR unit "${unit} + 1")
+    set(group ${files})
+    list(FILTER group INCLUDE REGEX "/(${pattern})\\.(cc|cpp)$")
+    set_source_files_properties(${group} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+endfunction()
+
 function(headers folder)
   list(TRANSFORM ARGN PREPEND ${source}/ OUTPUT_VARIABLE paths)
   file(COPY ${paths} DESTINATION ${prefix}/include/${folder} FILES_MATCHING REGEX "\\.h(pp)?$")
@@ -94,11 +110,11 @@ package(libsodium)
 file(GLOB_RECURSE files ${source}/src/libsodium/*.c)
 # The vector code is chosen at run time.
 library(sodium GLOB ${files} INCLUDE src/libsodium/include/sodium ${prefix}/include/sodium
-  DEFINE CONFIGURED SODIUM_STATIC NATIVE_LITTLE_ENDIAN HAVE_TI_MODE HAVE_CPUID HAVE_AVX_ASM)
+  DEFINE CONFIGURED SODIUM_STATIC NATIVE_LITTLE_ENDIAN HAVE_TI_MODE)
 set(vectors ${files})
 list(FILTER vectors INCLUDE REGEX "/(blake2b-[^/]+|runtime)\\.c$")
-set_property(SOURCE ${vectors} PROPERTY COMPILE_DEFINITIONS HAVE_EMMINTRIN_H HAVE_PMMINTRIN_H
-  HAVE_TMMINTRIN_H HAVE_SMMINTRIN_H HAVE_AVXINTRIN_H HAVE_AVX2INTRIN_H)
+set_property(SOURCE ${vectors} PROPERTY COMPILE_DEFINITIONS HAVE_CPUID HAVE_AVX_ASM HAVE_EMMINTRIN_H
+  HAVE_PMMINTRIN_H HAVE_TMMINTRIN_H HAVE_SMMINTRIN_H HAVE_AVXINTRIN_H HAVE_AVX2INTRIN_H)
 foreach(set IN ITEMS ssse3 sse4.1 avx2)
   string(REPLACE . "" suffix ${set})
   set_property(SOURCE ${source}/src/libsodium/crypto_generichash/blake2b/ref/blake2b-compress-${suffix}.c
@@ -131,12 +147,16 @@ library(vkd3d-shader GLOB libs/vkd3d-shader/*.c libs/vkd3d-common/*.c
   INCLUDE include include/private ${generated}/vkd3d
   DEFINE HAVE_BUILTIN_CLZ HAVE_BUILTIN_POPCOUNT HAVE_SYNC_ADD_AND_FETCH HAVE_SYNC_SUB_AND_FETCH
     HAVE_SPIRV_UNIFIED1_SPIRV_H HAVE_SPIRV_UNIFIED1_GLSL_STD_450_H)
+# Its assertions stay in, as on Debian. DWORD is a long here, of the same size as the int it expects.
+target_compile_options(vkd3d-shader PRIVATE -UNDEBUG -Wno-incompatible-pointer-types -fno-strict-aliasing)
 headers(vkd3d include/vkd3d_shader.h include/vkd3d_types.h)
 pkg_config(libvkd3d-shader ${version} -lvkd3d-shader "-I\${includedir}/vkd3d")
 
 package(spirv-cross)
 library(spirv-cross GLOB spirv_*.cpp EXCLUDE "_cpp|_reflect|_util"
   DEFINE SPIRV_CROSS_C_API_GLSL SPIRV_CROSS_C_API_HLSL SPIRV_CROSS_C_API_MSL)
+target_compile_options(spirv-cross PRIVATE -UNDEBUG)
+set_target_properties(spirv-cross PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 headers(spirv_cross spirv_cross_c.h spirv.h)
 file(STRINGS ${source}/spirv_cross_c.h version REGEX "^#define SPVC_C_API_VERSION_")
 list(TRANSFORM version REPLACE ".* " "")
@@ -151,6 +171,13 @@ set(SKIP_SPIRV_TOOLS_INSTALL ON)
 set(SPIRV_WERROR OFF)
 add_subdirectory(${source} spirv-tools EXCLUDE_FROM_ALL)
 set_target_properties(SPIRV-Tools-static SPIRV-Tools-opt PROPERTIES EXCLUDE_FROM_ALL OFF)
+units(SPIRV-Tools-static "operand|print|spirv_reducer_options")
+units(SPIRV-Tools-opt
+  "basic_block|copy_prop_arrays|eliminate_dead_io_.*|folding_rules|instrument_pass"
+  "interp_fixup_pass|ir_context|local_single_block_.*|pass|remove_unused_.*|vector_dce"
+  "local_single_store_.*|loop_unswitch_pass|replace_desc_.*|scalar_replacement_pass|set_spec_.*"
+  "mem_pass|reduce_load_size|spread_volatile_semantics|ssa_rewrite_pass"
+  instruction)
 headers(. include/)
 set(spirv_tools "-lSPIRV-Tools-opt -lSPIRV-Tools -lstdc++")
 pkg_config(SPIRV-Tools ${version}.1 ${spirv_tools} "")
@@ -165,19 +192,14 @@ library(glslang
     OGLCompilersDLL/*.cpp SPIRV/*.cpp
   EXCLUDE "SPVRemapper|SpvTools|disassemble"
   INCLUDE . DEFINE ENABLE_HLSL ENABLE_OPT=0 GLSLANG_OSINCLUDE_WIN32)
+target_compile_options(glslang PRIVATE -fno-exceptions -fno-rtti)
+units(glslang Scan glslang_tab ossource)
 
 package(shaderc)
 library(shaderc GLOB libshaderc/src/shaderc.cc libshaderc_util/src/*.cc EXCLUDE _test
   INCLUDE libshaderc_util/include ${sources}/glslang DEFINE ENABLE_HLSL)
+target_compile_options(shaderc PRIVATE -fno-exceptions -fno-rtti)
+set_target_properties(shaderc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 headers(. libshaderc/include/)
 # Debian's own file adds the .1, and we report this version.
 pkg_config(shaderc ${version}.1 "-lshaderc -lglslang ${spirv_tools}" "")
-
-target_compile_options(glslang PRIVATE -fno-exceptions -fno-rtti)
-target_compile_options(shaderc PRIVATE -fno-exceptions -fno-rtti)
-set_target_properties(SPIRV-Tools-static SPIRV-Tools-opt glslang shaderc spirv-cross
-  PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-
-# Debian leaves their assertions in, and they are all that stops some shaders.
-target_compile_options(vkd3d-shader PRIVATE -UNDEBUG)
-target_compile_options(spirv-cross PRIVATE -UNDEBUG)
