@@ -14,6 +14,8 @@ project(windows-libraries C CXX)
 set(prefix ${CMAKE_INSTALL_PREFIX})
 set(sources ${prefix}/sources)
 set(generated ${CMAKE_BINARY_DIR}/generated)
+# Meson would turn a plain -lstdc++ into the DLL.
+set(cxx_runtime -Wl,-lstdc++)
 
 # The standards that these versions were written for.
 set(CMAKE_C_STANDARD 17)
@@ -161,7 +163,7 @@ headers(spirv_cross spirv_cross_c.h spirv.h)
 file(STRINGS ${source}/spirv_cross_c.h version REGEX "^#define SPVC_C_API_VERSION_")
 list(TRANSFORM version REPLACE ".* " "")
 list(JOIN version . version)
-pkg_config(spirv-cross-c-shared ${version} "-lspirv-cross -lstdc++" "-I\${includedir}/spirv_cross")
+pkg_config(spirv-cross-c-shared ${version} "-lspirv-cross ${cxx_runtime}" "-I\${includedir}/spirv_cross")
 
 # Its own build, for the tables that it generates.
 package(spirv-tools)
@@ -179,7 +181,7 @@ units(SPIRV-Tools-opt
   "mem_pass|reduce_load_size|spread_volatile_semantics|ssa_rewrite_pass"
   instruction)
 headers(. include/)
-set(spirv_tools "-lSPIRV-Tools-opt -lSPIRV-Tools -lstdc++")
+set(spirv_tools "-lSPIRV-Tools-opt -lSPIRV-Tools ${cxx_runtime}")
 pkg_config(SPIRV-Tools ${version}.1 ${spirv_tools} "")
 
 package(glslang)
