@@ -68,6 +68,30 @@ cjson = dependency('libcjson').partial_dependency(link_args: true, links: true)
 yaml = dependency('yaml-0.1')
 cc.has_header('xxhash.h', required: true)
 
+if host_machine.system() == 'linux'
+  system_libraries = []
+  system_sources = {
+    'support': files(
+      'support/account_posix.c',
+      'support/file_posix.c',
+      'support/path_posix.c',
+      'support/process_posix.c',
+      'support/socket_posix.c',
+      'support/user_folders_posix.c',
+    ),
+    'client': [],
+    'daemon': files(
+      'daemon/detach_posix.c',
+      'daemon/listener_posix.c',
+      'daemon/machine_linux.c',
+      'daemon/pool/forker_linux.c',
+      'daemon/pool/run_linux.c',
+      'daemon/pool/template.c',
+      'daemon/systemd_linux.c',
+    ),
+  }
+endif
+
 subdir('support')
 subdir('protocol')
 subdir('passes')

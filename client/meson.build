@@ -3,11 +3,12 @@ client_headers = include_directories('include')
 client_code = static_library(
   'client',
   'client.c',
-  'dial_posix.c',
+  'dial.c',
   'outgoing.c',
   'request.c',
   'result.c',
   'session.c',
+  system_sources['client'],
   include_directories: client_headers,
   dependencies: protocol,
 )

@@ -60,8 +60,9 @@ static cJSON *describe_running(const Job *job)
     cJSON_AddStringToObject(entry, "path", buffer_string(&path));
     buffer_free(&path);
     json_put_string(entry, "tenant", job->connection->tenant->name);
-    add_number(entry, "user", job->connection->peer.user);
-    add_number(entry, "client_pid", (uint64_t)job->connection->peer.process);
+    (SYSTEM_IS_WINDOWS ? cJSON_AddStringToObject
+                       : cJSON_AddRawToObject)(entry, "user", job->connection->peer.user.id);
+    add_number(entry, "client_pid", job->connection->peer.process);
     add_seconds_since(entry, "seconds", job->run_start_time);
     return entry;
 }

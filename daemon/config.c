@@ -1,9 +1,7 @@
 #include "daemon/config.h"
 
-#include <arpa/inet.h>
-#include <grp.h>
-#include <pwd.h>
 #include <string.h>
+#include <uv.h>
 
 #include "daemon/config_keys.h"
 #include "daemon/machine.h"
@@ -59,8 +57,8 @@ static bool read_address(const Reader *reader, const ConfigKey *key, const YamlN
 {
     struct in6_addr address;
 
-    if (!node->text || (inet_pton(AF_INET, node->text, &address) != 1 &&
-                        inet_pton(AF_INET6, node->text, &address) != 1))
+    if (!node->text || (uv_inet_pton(AF_INET, node->text, &address) &&
+                        uv_inet_pton(AF_INET6, node->text, &address)))
         return FAIL(reader, node, "'%s' takes an IP address such as 127.0.0.1, not '%s'", key->name,
                     shown(node));
     return read_text(reader, key, node, text);
@@ -68,7 +66,7 @@ static bool read_address(const Reader *reader, const ConfigKey *key, const YamlN
 
 static bool read_path(const Reader *reader, const ConfigKey *key, const YamlNode *node, char **path)
 {
-    const char *home = environment_value("HOME");
+    const char *home = environment_value(SYSTEM_IS_WINDOWS ? "USERPROFILE" : "HOME");
 
     if (!read_text(reader, key, node, path))
         return false;
@@ -82,16 +80,10 @@ static bool read_path(const Reader *reader, const ConfigKey *key, const YamlNode
 
 static bool read_id(const Reader *reader, bool is_user, const YamlNode *node, IdList *ids)
 {
-    unsigned id = 0;
+    Account id;
 
-    if (!parse_number(node->text, 0, UINT32_MAX - 1, &id)) {
-        const struct passwd *user = node->text && is_user ? getpwnam(node->text) : NULL;
-        const struct group *group = node->text && !is_user ? getgrnam(node->text) : NULL;
-        if (!user && !group)
-            return FAIL(reader, node, "there is no %s '%s'", is_user ? "user" : "group",
-                        shown(node));
-        id = user ? user->pw_uid : group->gr_gid;
-    }
+    if (!node->text || !account_find(node->text, !is_user, &id))
+        return FAIL(reader, node, "there is no %s '%s'", is_user ? "user" : "group", shown(node));
     ids->items = memory_extend(ids->items, ids->count, sizeof id);
     ids->items[ids->count++] = id;
     return true;
@@ -157,7 +149,7 @@ static bool is_within_reach(const TenantConfig *tenant, const char *path)
 {
     size_t size = (size_t)(path_base_name(tenant->socket) - tenant->socket);
 
-    return size ? strncmp(path, tenant->socket, size) == 0 : path[0] != '/';
+    return size ? strncmp(path, tenant->socket, size) == 0 : !path_root_size(path);
 }
 
 static bool read_tenant(const Reader *reader, const YamlNode *node)

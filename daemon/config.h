@@ -2,6 +2,7 @@
  * A Config owns its strings. */
 #pragma once
 
+#include "support/account.h"
 #include "support/bytes.h"
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 } Quota;
 
 typedef struct {
-    unsigned *items;
+    Account *items;
     size_t count;
 } IdList;
 

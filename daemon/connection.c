@@ -1,14 +1,12 @@
 #include "daemon/connection.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "daemon/endpoints.h"
 #include "daemon/job.h"
 
 #include "daemon/messages.h"
 #include "daemon/pressure.h"
-#include "support/file.h"
 
 enum {
     MOST_PREPARING = 32,
@@ -199,19 +197,18 @@ static void on_received(void *owner)
     pressure_apply(connection);
 }
 
-static void turn_away(int descriptor, cJSON *header)
+static void turn_away(Daemon *daemon, int descriptor, cJSON *header)
 {
-    Buffer frame = {};
+    static const ChannelEvents none = {};
+    Channel *channel = channel_open(&daemon->loop, descriptor, &none, NULL);
 
-    frame_encode(&frame, header, NULL, 0);
-    file_write_descriptor(descriptor, buffer_bytes(&frame));
-    buffer_free(&frame);
-    close(descriptor);
+    channel_send_header(channel, header);
+    channel_close(channel);
 }
 
 static Tenant *retain_tenant(Daemon *daemon, const TenantConfig *config, const Peer *peer)
 {
-    return tenant_retain(&daemon->tenants, config, peer->user,
+    return tenant_retain(&daemon->tenants, config, &peer->user,
                          config ? &config->quota : &daemon->config.total, &daemon->scheduler);
 }
 
@@ -227,14 +224,14 @@ void connection_open(Daemon *daemon, const char *socket_path, int descriptor)
         json_put_string(header, "message",
                         config ? "the daemon's config does not admit this user on this socket"
                                : "this daemon serves only the user who runs it");
-        turn_away(descriptor, header);
+        turn_away(daemon, descriptor, header);
         return;
     }
     Tenant *tenant = retain_tenant(daemon, config, &peer);
     /* Tenants must not be able to keep the operator out. */
     bool is_operator = !config && daemon->config.tenant_count && !tenant->usage.connections;
     if (!is_operator && !pressure_has_room_for_connection(daemon, tenant)) {
-        turn_away(descriptor, header_new("busy"));
+        turn_away(daemon, descriptor, header_new("busy"));
         tenant_release(tenant);
         return;
     }
@@ -247,7 +244,7 @@ void connection_open(Daemon *daemon, const char *socket_path, int descriptor)
         .socket_path = string_copy(socket_path),
         .peer = peer,
         .tenant = tenant,
-        .group = tenant_trust_group(config, peer.user),
+        .group = tenant_trust_group(config, &peer.user),
         .is_admin = !config,
         .lane.share = &tenant->share,
     };
@@ -268,7 +265,7 @@ static bool still_holds(Connection *connection)
         return false;
 
     Tenant *tenant = retain_tenant(daemon, config, &connection->peer);
-    char *group = tenant_trust_group(config, connection->peer.user);
+    char *group = tenant_trust_group(config, &connection->peer.user);
     bool holds = tenant == connection->tenant && strcmp(group, connection->group) == 0;
     tenant_release(tenant);
     free(group);

@@ -1,6 +1,5 @@
 #include "daemon/daemon.h"
 
-#include <malloc.h>
 #include <stdio.h>
 
 #include "daemon/endpoints.h"
@@ -174,8 +173,6 @@ int daemon_run(const DaemonSetup *setup, Config *config)
         .start_time = clock_microseconds(),
     };
 
-    /* With one arena, malloc_trim reaches what the store's thread allocated too. */
-    mallopt(M_ARENA_MAX, 1);
     open_handles(&daemon);
     begin(&daemon);
     uv_run(&daemon.loop, UV_RUN_DEFAULT);

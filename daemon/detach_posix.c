@@ -7,6 +7,7 @@
 
 #include "protocol/status.h"
 #include "support/memory.h"
+#include "support/socket.h"
 
 static void redirect(int descriptor, const char *path, int flags)
 {
@@ -20,7 +21,7 @@ static void redirect(int descriptor, const char *path, int flags)
     }
 }
 
-void detach_begin(void)
+void detach_begin(char **arguments)
 {
     sigset_t none;
 
@@ -43,7 +44,7 @@ void detach_begin(void)
 
 void detach_finish(const char *socket_path)
 {
-    char *log_path = string_format("%s.log", socket_path);
+    char *log_path = socket_file(socket_path, SOCKET_LOG);
 
     redirect(STDERR_FILENO, log_path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOFOLLOW);
     free(log_path);

@@ -1,10 +1,10 @@
 #include "daemon/endpoints.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "daemon/connection.h"
 #include "daemon/listener.h"
+#include "support/file.h"
 
 typedef struct {
     Daemon *daemon;
@@ -44,6 +44,11 @@ static bool endpoint_open(Daemon *daemon, const char *path, bool *is_taken, Buff
     Listener *listener = listener_open(&daemon->loop, path, !is_own(daemon, path), is_taken, error);
     if (!listener)
         return false;
+    if (!is_own(daemon, path)) {
+        char *mark = socket_file(path, SOCKET_MANAGED_MARK);
+        file_touch(mark);
+        free(mark);
+    }
     if (endpoint) {
         listener_close(endpoint->listener);
         endpoint->listener = listener;
@@ -114,12 +119,13 @@ bool endpoints_admit(const Daemon *daemon, const char *path, int descriptor, con
     const TenantConfig *tenant = *config = tenant_at(&daemon->config, path);
 
     if (is_own(daemon, path))
-        return peer->user == geteuid() || (peer->user == 0 && daemon->config.tenant_count);
+        return account_is_current(&peer->user) ||
+               (account_is_system(&peer->user) && daemon->config.tenant_count);
     for (size_t i = 0; tenant && i < tenant->users.count; i++)
-        if (tenant->users.items[i] == peer->user)
+        if (strcmp(tenant->users.items[i].id, peer->user.id) == 0)
             return true;
     for (size_t i = 0; tenant && i < tenant->groups.count; i++)
-        if (socket_peer_is_in_group(descriptor, tenant->groups.items[i]))
+        if (socket_peer_is_in_group(descriptor, &tenant->groups.items[i]))
             return true;
     return false;
 }

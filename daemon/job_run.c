@@ -212,7 +212,7 @@ static void job_run(Job *job)
         free(job->compiler);
         job->compiler = NULL;
     }
-    job->run = pool_run(daemon->pool, &job->dialect, &events, job);
+    job->run = pool_run(daemon->pool, &job->dialect, job->connection->tenant->name, &events, job);
     if (!job->run) {
         on_failed(job, RUN_STARVED, NULL);
         return;

@@ -94,9 +94,7 @@ static int bind_path(const char *path, bool is_public, struct stat *status)
         return lock;
     int descriptor = claim(path, is_public ? 0666 : 0600);
     lstat(path, status);
-    close(lock);
-    if (descriptor >= 0 && is_public)
-        socket_mark_managed(path);
+    socket_unlock(lock);
     return descriptor;
 }
 

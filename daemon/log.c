@@ -1,10 +1,10 @@
 #include "daemon/log.h"
 
-#include <poll.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "daemon/machine.h"
 #include "support/file.h"
 #include "support/utf8.h"
 
@@ -36,7 +36,7 @@ void log_event(const char *level, const char *event, ...)
     Buffer line = {};
     va_list fields;
 
-    strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &parts));
+    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
     buffer_printf(&line, "time=%s level=%s event=%s", stamp, level, event);
     va_start(fields, event);
     for (const char *name; (name = va_arg(fields, const char *));) {
@@ -49,7 +49,7 @@ void log_event(const char *level, const char *event, ...)
     va_end(fields);
     buffer_append_string(&line, "\n");
     /* A reader that has stopped must not stop the daemon. */
-    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0)
+    if (machine_log_has_room())
         file_write_descriptor(STDERR_FILENO, buffer_bytes(&line));
     buffer_free(&line);
 }

@@ -9,6 +9,12 @@ unsigned machine_usable_cores(void);
 /* The less of the machine's memory and its cgroup's limit. */
 unsigned machine_memory_mib(void);
 
-/* Raises the limit on open descriptors as far as it goes. */
-void machine_raise_descriptor_limit(void);
+/* Sets the process up as a daemon: private files, and as many descriptors as it may have. */
+void machine_prepare(void);
 size_t machine_descriptor_limit(void);
+
+/* Hands freed memory back to the system. */
+void machine_return_memory(void);
+
+/* Whether a line can be written to standard error without waiting for its reader. */
+bool machine_log_has_room(void);

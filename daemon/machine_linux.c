@@ -1,7 +1,12 @@
 #include "daemon/machine.h"
 
+#include <malloc.h>
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "support/file.h"
@@ -91,12 +96,26 @@ size_t machine_descriptor_limit(void)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
 }
 
-void machine_raise_descriptor_limit(void)
+void machine_prepare(void)
 {
     struct rlimit limit;
 
+    signal(SIGPIPE, SIG_IGN);
+    umask(077);
+    /* With one arena, malloc_trim reaches what the store's thread allocated too. */
+    mallopt(M_ARENA_MAX, 1);
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
+}
+
+void machine_return_memory(void)
+{
+    malloc_trim(0);
+}
+
+bool machine_log_has_room(void)
+{
+    return poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0;
 }

@@ -1,8 +1,6 @@
 #include <getopt.h>
-#include <signal.h>
 #include <sodium/core.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "daemon/daemon.h"
@@ -84,7 +82,7 @@ static int serve(const char *config_file, const char *socket_option, bool detach
     return exit_code;
 }
 
-int main(int count, char **arguments)
+int main(int count, char **arguments_as_given)
 {
     static const struct option options[] = {
         {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
@@ -92,6 +90,7 @@ int main(int count, char **arguments)
         {"schema", no_argument, NULL, 'j'},       {"version", no_argument, NULL, 'v'},
         {"help", no_argument, NULL, 'h'},         {},
     };
+    char **arguments = process_begin(arguments_as_given);
     const char *config_file = NULL, *socket_option = NULL;
     bool detach = false, only_check = false;
 
@@ -127,11 +126,8 @@ int main(int count, char **arguments)
         return EXIT_USAGE;
     }
     if (detach)
-        detach_begin();
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    umask(077);
-    machine_raise_descriptor_limit();
+        detach_begin(arguments);
+    machine_prepare();
     /* This picks the fastest BLAKE2b for the processor. */
     if (sodium_init() < 0)
         return EXIT_NO_DAEMON;

@@ -1,7 +1,5 @@
 #include "daemon/pressure.h"
 
-#include <malloc.h>
-
 #include "daemon/log.h"
 #include "daemon/machine.h"
 
@@ -134,7 +132,7 @@ void pressure_patrol(void *owner)
     if (daemon->connections.count)
         pressure_begin_patrols(daemon);
     if (!daemon->usage.jobs)
-        malloc_trim(0);
+        machine_return_memory();
 }
 
 void pressure_begin_patrols(Daemon *daemon)

@@ -22,13 +22,13 @@ static bool free_if_unused(void *value, void *context)
     return is_unused;
 }
 
-static char *name_of(const TenantConfig *config, unsigned user)
+static char *name_of(const TenantConfig *config, const Account *user)
 {
-    return config ? string_format("%s/%u", config->name, user) : string_copy("owner");
+    return config ? string_format("%s/%s", config->name, user->id) : string_copy("owner");
 }
 
-Tenant *tenant_retain(Table *tenants, const TenantConfig *config, unsigned user, const Quota *quota,
-                      Scheduler *scheduler)
+Tenant *tenant_retain(Table *tenants, const TenantConfig *config, const Account *user,
+                      const Quota *quota, Scheduler *scheduler)
 {
     char *name = name_of(config, user);
     Tenant *tenant = table_get(tenants, bytes_of_string(name));
@@ -54,12 +54,12 @@ void tenant_release(Tenant *tenant)
     tenant->references--;
 }
 
-char *tenant_trust_group(const TenantConfig *config, unsigned user)
+char *tenant_trust_group(const TenantConfig *config, const Account *user)
 {
     if (!config)
         return string_copy("");
     return config->trust_group ? string_format("group %s", config->trust_group)
-                               : string_format("tenant %s/%u", config->name, user);
+                               : string_format("tenant %s/%s", config->name, user->id);
 }
 
 void tenants_free(Table *tenants)

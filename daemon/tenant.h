@@ -25,12 +25,12 @@ typedef struct {
 
 /* Finds or makes the tenant, and gives it this quota. `config` is NULL on the daemon's own socket.
  */
-Tenant *tenant_retain(Table *tenants, const TenantConfig *config, unsigned user, const Quota *quota,
-                      Scheduler *scheduler);
+Tenant *tenant_retain(Table *tenants, const TenantConfig *config, const Account *user,
+                      const Quota *quota, Scheduler *scheduler);
 /* It stays, with its counts, until there are too many. */
 void tenant_release(Tenant *tenant);
 
 /* The caller frees it. No two tenants get the same unless the config says so. */
-char *tenant_trust_group(const TenantConfig *config, unsigned user);
+char *tenant_trust_group(const TenantConfig *config, const Account *user);
 
 void tenants_free(Table *tenants);

@@ -1,8 +1,34 @@
-/* Whole-file reads and writes, and paths. Functions that return int give 0 or an errno value.
- * Returned strings are the caller's. */
+/* Whole-file reads and writes, and directories. Paths are UTF-8 on Windows. Functions that return
+ * int give 0 or an errno value. */
 #pragma once
 
-#include "support/bytes.h"
+#include "support/path.h"
+#include "support/string_list.h"
+
+typedef enum {
+    KIND_ABSENT,
+    KIND_FILE,
+    KIND_DIRECTORY,
+    KIND_OTHER,
+} FileKind;
+
+typedef struct {
+    FileKind kind;
+    uint64_t device, number, size;
+    uint64_t change_time; /* of its contents or its name, by file_clock */
+} FileFacts;
+
+/* All zero for a path that leads nowhere. The second describes a link itself. */
+FileFacts file_facts(const char *path);
+FileFacts link_facts(const char *path);
+/* Never later than the time of a change that is made after the call. */
+uint64_t file_clock(void);
+
+bool file_exists(const char *path);
+int file_check_readable(const char *path);
+
+/* Changes when the file is made, replaced, edited or removed. */
+uint64_t file_stamp(const char *path);
 
 /* Appends the file to `contents`; EFBIG when it holds more than `limit` bytes. */
 int file_read(const char *path, size_t limit, Buffer *contents);
@@ -11,25 +37,14 @@ int file_write_descriptor(int descriptor, Bytes contents);
 
 /* Replaces the file whole or not at all. Follows symlinks; writes devices and pipes in place. */
 int file_replace(const char *path, Bytes contents);
+/* Makes an empty file for this user alone, unless there is one. */
+void file_touch(const char *path);
+void file_remove(const char *path);
 
-/* Makes the directory and its parents. */
+/* Makes the directory and its parents. On Windows they inherit their access from above. */
 int directory_make(const char *path, unsigned mode);
-
-/* Changes when the file is made, replaced, edited or removed. */
-uint64_t file_stamp(const char *path);
-
-const char *path_base_name(const char *path);
-/* Without the dot; "" when there is none. */
-const char *path_extension(const char *path);
-/* "." for a bare name. */
-NEVER_NULL char *path_directory(const char *path);
-/* Resolves `path` against `directory`, and drops ".", ".." and doubled slashes by spelling. */
-NEVER_NULL char *path_normalize(const char *directory, const char *path);
-/* Where a link leads, even to a file that is yet to be made; any other path as it is. */
-NEVER_NULL char *path_follow_links(const char *path);
-/* A key that all spellings of a file share, through links too. Only its directory has to exist, and
- * replacing the file leaves the key as it was. */
-NEVER_NULL char *path_identity(const char *path);
-
-/* NULL when the system does not tell. */
-char *path_of_executable(void);
+int directory_make_one(const char *path, unsigned mode);
+/* Fails on another user's directory. */
+int directory_make_private(const char *path);
+/* Adds the names in it, without "." and "..". */
+int directory_list(const char *path, StringList *names);

@@ -2,15 +2,11 @@
  * here, so they agree. Every string returned is the caller's. */
 #pragma once
 
-#include "support/bytes.h"
-
-/* NULL when the variable is unset or empty. Borrowed. */
-const char *environment_value(const char *name);
+#include "support/path.h"
+#include "support/process.h"
 
 /* An environment variable's path made absolute, or NULL. */
 char *environment_path(const char *name);
-
-NEVER_NULL char *path_absolute(const char *path);
 
 /* SHADERCD_CONFIG, else the user's config file if there is one, else NULL. */
 char *config_path(void);

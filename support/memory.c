@@ -1,5 +1,6 @@
 #include "support/memory.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,7 +18,9 @@ void *memory_zeroed(size_t count, size_t size)
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, count ? count : 1, size));
+    size_t total;
+
+    return checked(ckd_mul(&total, count ? count : 1, size) ? NULL : realloc(block, total));
 }
 
 void *memory_extend(void *array, size_t count, size_t size)
@@ -35,7 +38,10 @@ void *memory_extend(void *array, size_t count, size_t size)
 
 char *string_copy(const char *text)
 {
-    return text ? checked(strdup(text)) : NULL;
+    size_t size = text ? strlen(text) + 1 : 0;
+
+    /* On Windows, strdup would go round the worker's own malloc. */
+    return text ? memcpy(checked(malloc(size)), text, size) : NULL;
 }
 
 char *string_vformat(const char *format, va_list arguments)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "support/system.h"
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))

@@ -11,17 +11,19 @@ build_id = custom_target(
 )
 
 support = declare_dependency(
+  dependencies: system_libraries,
   include_directories: root,
   link_with: static_library(
     'support',
     build_id,
+    system_sources['support'],
     'bytes.c',
-    'file_posix.c',
+    'file.c',
     'list.c',
-    'locations_posix.c',
+    'locations.c',
     'memory.c',
     'nearest.c',
-    'socket_posix.c',
+    'path.c',
     'string_list.c',
     'table.c',
     'utf8.c',

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -38,7 +39,7 @@ int socket_connect(const char *path)
     return descriptor;
 }
 
-int socket_listen(const char *path, mode_t mode)
+int socket_listen(const char *path, unsigned mode)
 {
     struct sockaddr_un address;
     int descriptor = open_socket(path, &address);
@@ -54,21 +55,27 @@ int socket_listen(const char *path, mode_t mode)
     return descriptor;
 }
 
+static int read_credentials(int descriptor, struct ucred *credentials)
+{
+    socklen_t size = sizeof *credentials;
+
+    return getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, credentials, &size) < 0 ? -errno : 0;
+}
+
 int socket_peer(int descriptor, Peer *peer)
 {
-    struct ucred credentials;
-    socklen_t size = sizeof credentials;
+    struct ucred credentials = {.uid = (uid_t)-1};
+    int error = read_credentials(descriptor, &credentials);
 
-    if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &credentials, &size) < 0)
-        return -errno;
-    *peer = (Peer){credentials.uid, credentials.gid, credentials.pid};
-    return 0;
+    *peer = (Peer){.process = (unsigned)credentials.pid};
+    snprintf(peer->user.id, sizeof peer->user.id, "%u", credentials.uid);
+    return error;
 }
 
 int socket_try_lock(const char *path, SocketLock lock)
 {
     struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = lock, .l_len = 1};
-    char *lock_path = string_format("%s.lock", path);
+    char *lock_path = socket_file(path, ".lock");
     int descriptor = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     int error = errno;
 
@@ -78,11 +85,17 @@ int socket_try_lock(const char *path, SocketLock lock)
     return fcntl(descriptor, F_OFD_SETLK, &range) < 0 ? close_with_error(descriptor) : descriptor;
 }
 
-bool socket_peer_is_in_group(int descriptor, gid_t group)
+void socket_unlock(int lock)
 {
-    Peer peer = {};
+    close(lock);
+}
+
+bool socket_peer_is_in_group(int descriptor, const Account *account)
+{
+    gid_t group = (gid_t)strtoul(account->id, NULL, 10);
+    struct ucred credentials = {};
     socklen_t size = 0;
-    bool found = socket_peer(descriptor, &peer) == 0 && peer.group == group;
+    bool found = read_credentials(descriptor, &credentials) == 0 && credentials.gid == group;
 
     getsockopt(descriptor, SOL_SOCKET, SO_PEERGROUPS, &(gid_t){}, &size);
     gid_t *groups = memory_zeroed(size, 1);
@@ -93,19 +106,7 @@ bool socket_peer_is_in_group(int descriptor, gid_t group)
     return found;
 }
 
-void socket_mark_managed(const char *path)
+char *socket_file(const char *path, const char *suffix)
 {
-    char *mark = string_format("%s.managed", path);
-
-    mknod(mark, S_IFREG | 0600, 0);
-    free(mark);
-}
-
-bool socket_is_managed(const char *path)
-{
-    char *mark = string_format("%s.managed", path);
-    bool exists = access(mark, F_OK) == 0;
-
-    free(mark);
-    return exists;
+    return string_format("%s%s", path, suffix);
 }

@@ -1,12 +1,10 @@
-#include <fcntl.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/cli/runner.h"
 #include "client/cli/subcommands.h"
 #include "support/build_id.h"
 #include "support/file.h"
+#include "support/process.h"
 
 static void describe(Buffer *text)
 {
@@ -20,15 +18,30 @@ static void describe(Buffer *text)
               "3 crash or limit, 4 no daemon.\n");
 }
 
+static bool is_called(const char *path, const char *name)
+{
+    char *own = path_fold(string_copy(path_base_name(path)));
+    char *bare = path_fold(string_copy(name));
+    char *full = path_fold(string_format("%s" PROGRAM_SUFFIX, name));
+    bool is_same = strcmp(own, bare) == 0 || strcmp(own, full) == 0;
+
+    free(full);
+    free(bare);
+    free(own);
+    return is_same;
+}
+
 /* Sets *first to the index of the command's first argument. NULL when the report is the answer. */
 static const Subcommand *choose(int count, char **words, int *first, Report *report)
 {
-    const char *program = count ? path_base_name(words[0]) : "";
+    static const char *const compilers[] = {"glslc", "dxc"};
+    const char *program = count ? words[0] : "";
 
     *first = 1;
-    if (strcmp(program, "glslc") == 0 || strcmp(program, "dxc") == 0)
-        return subcommand_find(program, report);
-    if (strcmp(program, "ShaderMake") == 0)
+    for (size_t i = 0; i < COUNT_OF(compilers); i++)
+        if (is_called(program, compilers[i]))
+            return subcommand_find(compilers[i], report);
+    if (is_called(program, "ShaderMake"))
         return &shadermake_drop_in;
     *first = 2;
     if (count < 2) {
@@ -45,25 +58,15 @@ static const Subcommand *choose(int count, char **words, int *first, Report *rep
     return NULL;
 }
 
-/* Otherwise the socket could take a closed stream's number, and be sent our messages. */
-static void fill_closed_streams(void)
+int main(int count, char **arguments_as_given)
 {
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            open("/dev/null", O_RDONLY);
-}
-
-int main(int count, char **words)
-{
+    char **words = process_begin(arguments_as_given);
     Command command = {};
     StringList arguments = {};
     int first;
     const Subcommand *subcommand = choose(count, words, &first, &command.report);
     scd_client *client = scd_client_new(NULL);
 
-    fill_closed_streams();
-    /* A file size limit must show as a failed write, which removes its temporary file. */
-    signal(SIGXFSZ, SIG_IGN);
     for (int i = first; i < count; i++)
         string_list_add(&arguments, words[i]);
     if (subcommand && subcommand->parse)

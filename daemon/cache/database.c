@@ -2,7 +2,6 @@
 
 #include <sqlite3.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
@@ -116,7 +115,7 @@ static void close_file(Database *database)
     database->room = 0;
     for (size_t i = 0; database->damaged && i < COUNT_OF(suffixes); i++) {
         char *path = string_format("%s%s", database->path, suffixes[i]);
-        unlink(path);
+        file_remove(path);
         free(path);
     }
     database->damaged = false;
@@ -128,7 +127,7 @@ static bool open_file(Database *database)
 
     directory_make(database->directory, 0700);
     /* SQLite would go by the umask, which the loop's thread widens to make a shared socket. */
-    mknod(database->path, S_IFREG | 0600, 0);
+    file_touch(database->path);
     bool ok =
         succeeded(database, sqlite3_open_v2(database->path, &database->sqlite, flags, NULL)) &&
         succeeded(database, sqlite3_busy_timeout(database->sqlite, BUSY_MILLISECONDS)) &&
@@ -305,7 +304,9 @@ Database *database_new(const char *directory, uint64_t most_bytes)
     Database *database = memory_zeroed(1, sizeof *database);
 
     database->directory = string_copy(directory);
-    database->path = string_format("%s/results.sqlite", directory);
+    char *path = string_format("%s/results.sqlite", directory);
+    database->path = path_for_library(path);
+    free(path);
     database->most_bytes = most_bytes;
     return database;
 }

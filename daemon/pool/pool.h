@@ -48,8 +48,9 @@ typedef struct {
 } RunEvents;
 
 /* Takes a pristine process of that dialect, and starts its clock. NULL when the system is out of
- * descriptors for now. */
-Run *pool_run(Pool *pool, const Request *dialect, const RunEvents *events, void *owner);
+ * descriptors for now. No process serves two tenants. */
+Run *pool_run(Pool *pool, const Request *dialect, const char *tenant, const RunEvents *events,
+              void *owner);
 
 /* Takes the encoded frame over. */
 void run_send(Run *run, Buffer *frame);

@@ -141,7 +141,8 @@ void run_start_clock(Run *run)
     report_if_over(run);
 }
 
-Run *pool_run(Pool *pool, const Request *dialect, const RunEvents *events, void *owner)
+Run *pool_run(Pool *pool, const Request *dialect, const char *tenant, const RunEvents *events,
+              void *owner)
 {
     Template *template = template_for(pool, dialect);
 

@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "support/file.h"
+#include "support/process.h"
 
 #define HUGE_PAGE ((uintptr_t)2 << 20)
 

@@ -136,7 +136,8 @@ void worker_fails(unsigned number, RunFailure failure)
         run->events->failed(run->owner, failure, &(Result){.status = STATUS_CRASHED});
 }
 
-Run *__wrap_pool_run(Pool *pool, const Request *dialect, const RunEvents *events, void *owner)
+Run *__wrap_pool_run(Pool *pool, const Request *dialect, const char *tenant,
+                     const RunEvents *events, void *owner)
 {
     Run *run = memory_zeroed(1, sizeof *run);
 

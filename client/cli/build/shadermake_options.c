@@ -7,6 +7,7 @@
 #include "client/cli/build/text.h"
 #include "client/cli/words.h"
 #include "support/file.h"
+#include "support/process.h"
 
 enum {
     SHIFTED_SPACES = 8
