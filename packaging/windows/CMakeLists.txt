@@ -90,6 +90,10 @@ file(COPY /usr/include/spirv /usr/include/xxhash.h DESTINATION ${prefix}/include
 configure_file(/usr/share/doc/spirv-headers/copyright ${prefix}/licenses/spirv-headers.txt COPYONLY)
 configure_file(/usr/share/doc/libxxhash-dev/copyright ${prefix}/licenses/xxhash.txt COPYONLY)
 
+# The runtime, which is linked into every program.
+configure_file(/usr/share/doc/mingw-w64-common/copyright ${prefix}/licenses/mingw-w64.txt COPYONLY)
+configure_file(/usr/share/doc/gcc-mingw-w64-base/copyright ${prefix}/licenses/gcc.txt COPYONLY)
+
 package(libuv1)
 library(uv GLOB src/*.c src/win/*.c INCLUDE src DEFINE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0602)
 headers(. include/)
@@ -145,19 +149,29 @@ package(vkd3d)
 file(CONFIGURE OUTPUT ${generated}/vkd3d/config.h CONTENT "#define PACKAGE_VERSION \"${version}\"\n")
 file(CONFIGURE OUTPUT ${generated}/vkd3d/vkd3d_version.h
   CONTENT "#define VKD3D_VCS_ID \" (Debian ${debian_version})\"\n")
-library(vkd3d-shader GLOB libs/vkd3d-shader/*.c libs/vkd3d-common/*.c
-  INCLUDE include include/private ${generated}/vkd3d
-  DEFINE HAVE_BUILTIN_CLZ HAVE_BUILTIN_POPCOUNT HAVE_SYNC_ADD_AND_FETCH HAVE_SYNC_SUB_AND_FETCH
-    HAVE_SPIRV_UNIFIED1_SPIRV_H HAVE_SPIRV_UNIFIED1_GLSL_STD_450_H)
-# Its assertions stay in, as on Debian. DWORD is a long here, of the same size as the int it expects.
-target_compile_options(vkd3d-shader PRIVATE -UNDEBUG -Wno-incompatible-pointer-types -fno-strict-aliasing)
+# The ids in its output follow the order in which arguments are evaluated, so GCC compiles it, as on
+# Debian. Its assertions stay in, as there.
+set(features BUILTIN_CLZ BUILTIN_POPCOUNT SYNC_ADD_AND_FETCH SYNC_SUB_AND_FETCH
+  SPIRV_UNIFIED1_SPIRV_H SPIRV_UNIFIED1_GLSL_STD_450_H)
+list(TRANSFORM features PREPEND -DHAVE_)
+add_library(vkd3d-shader STATIC)
+set_target_properties(vkd3d-shader PROPERTIES LINKER_LANGUAGE C)
+file(GLOB files RELATIVE ${source} ${source}/libs/vkd3d-shader/*.c ${source}/libs/vkd3d-common/*.c)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  set(object ${generated}/vkd3d/${name}.obj)
+  add_custom_command(OUTPUT ${object} DEPENDS ${source}/${file} WORKING_DIRECTORY ${source} VERBATIM
+    COMMAND x86_64-w64-mingw32-gcc-posix -O1 -w ${features} -Iinclude -Iinclude/private
+      -I${generated}/vkd3d -I${prefix}/include -c ${file} -o ${object})
+  target_sources(vkd3d-shader PRIVATE ${object})
+endforeach()
 headers(vkd3d include/vkd3d_shader.h include/vkd3d_types.h)
 pkg_config(libvkd3d-shader ${version} -lvkd3d-shader "-I\${includedir}/vkd3d")
 
 package(spirv-cross)
 library(spirv-cross GLOB spirv_*.cpp EXCLUDE "_cpp|_reflect|_util"
   DEFINE SPIRV_CROSS_C_API_GLSL SPIRV_CROSS_C_API_HLSL SPIRV_CROSS_C_API_MSL)
-target_compile_options(spirv-cross PRIVATE -UNDEBUG)
+target_compile_options(spirv-cross PRIVATE -UNDEBUG) # as on Debian
 set_target_properties(spirv-cross PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 headers(spirv_cross spirv_cross_c.h spirv.h)
 file(STRINGS ${source}/spirv_cross_c.h version REGEX "^#define SPVC_C_API_VERSION_")
@@ -192,7 +206,7 @@ library(glslang
   GLOB glslang/GenericCodeGen/*.cpp glslang/HLSL/*.cpp glslang/MachineIndependent/*.cpp
     glslang/MachineIndependent/preprocessor/*.cpp glslang/OSDependent/Windows/ossource.cpp
     OGLCompilersDLL/*.cpp SPIRV/*.cpp
-  EXCLUDE "SPVRemapper|SpvTools|disassemble"
+  EXCLUDE "SPVRemapper|SpvTools|disassemble|/doc" # unused, and doc.cpp fills a 7 MB table at start
   INCLUDE . DEFINE ENABLE_HLSL ENABLE_OPT=0 GLSLANG_OSINCLUDE_WIN32)
 target_compile_options(glslang PRIVATE -fno-exceptions -fno-rtti)
 units(glslang Scan glslang_tab ossource)
