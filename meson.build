@@ -18,6 +18,7 @@ least_version = {'gcc': '16', 'clang': '22'}.get(cc.get_id(), '0')
 if cc.version().version_compare('<' + least_version)
   error('shadercd needs GCC 16 or Clang 22; name one in CC and CXX')
 endif
+is_windows = host_machine.system() == 'windows'
 python = find_program('python3')
 sanitized = get_option('b_sanitize') != 'none'
 
@@ -68,30 +69,7 @@ cjson = dependency('libcjson').partial_dependency(link_args: true, links: true)
 yaml = dependency('yaml-0.1')
 cc.has_header('xxhash.h', required: true)
 
-if host_machine.system() == 'linux'
-  system_libraries = []
-  system_sources = {
-    'support': files(
-      'support/account_posix.c',
-      'support/file_posix.c',
-      'support/path_posix.c',
-      'support/process_posix.c',
-      'support/socket_posix.c',
-      'support/user_folders_posix.c',
-    ),
-    'client': [],
-    'daemon': files(
-      'daemon/detach_posix.c',
-      'daemon/listener_posix.c',
-      'daemon/machine_linux.c',
-      'daemon/pool/forker_linux.c',
-      'daemon/pool/run_linux.c',
-      'daemon/pool/template.c',
-      'daemon/systemd_linux.c',
-    ),
-  }
-endif
-
+subdir('systems')
 subdir('support')
 subdir('protocol')
 subdir('passes')
@@ -115,7 +93,9 @@ client_library = shared_library(
   install: true,
 )
 
-subdir('packaging')
+if not is_windows
+  subdir('packaging')
+endif
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,6 +1,5 @@
 #include "client/client.h"
 
-#include <poll.h>
 #include <string.h>
 
 #include "support/locations.h"
@@ -14,7 +13,6 @@ scd_client *scd_client_new(const char *socket_path)
         string_copy(socket_path ? socket_path : environment_value("SHADERCD_SOCKET"));
     client->may_start = true;
     client->no_cache = no_cache && strcmp(no_cache, "0") != 0;
-    client->descriptor = -1;
     return client;
 }
 
@@ -132,12 +130,12 @@ scd_result *scd_next_result(scd_client *client)
 
 int scd_client_descriptor(const scd_client *client)
 {
-    return client->descriptor;
+    return stream_waitable(client->stream, client->output.size > 0);
 }
 
 short scd_client_events(const scd_client *client)
 {
-    return client->output.size ? POLLIN | POLLOUT : POLLIN;
+    return stream_events(client->output.size > 0);
 }
 
 scd_result *scd_wait_result(scd_client *client)

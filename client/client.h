@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/request.h"
+#include "client/stream.h"
 
 typedef struct {
     uint64_t id;
@@ -32,7 +33,7 @@ struct scd_client {
     List results;
     ClientScope *scope;
 
-    int descriptor; /* -1 between connections */
+    Stream *stream; /* NULL between connections */
     Buffer input, output;
     size_t output_sent;
     bool was_greeted, was_told_of_stop, has_pinged;
@@ -51,6 +52,8 @@ void session_work(scd_client *client);
 void session_post(scd_client *client, cJSON *header);
 /* Blocks until there is something to do, or it is time to check on the daemon. */
 void session_wait(const scd_client *client);
+/* As stream_wait. */
+bool session_wait_beside(const scd_client *client, int other, int milliseconds);
 /* Blocks until the daemon closes the connection. */
 void session_wait_for_end(scd_client *client);
 void session_close(scd_client *client);

@@ -6,6 +6,7 @@
 
 #include "support/clock.h"
 #include "support/file.h"
+#include "support/library.h"
 #include "support/locations.h"
 #include "support/socket.h"
 
@@ -33,10 +34,13 @@ static char *program_near(char *file)
 
 static char *find_program(void)
 {
+    static const char marker;
     char *program = program_near(path_of_executable());
+    char *library = program ? NULL : library_holding(&marker);
 
-    if (!program)
-        program = program_near(path_of_library());
+    if (library)
+        program = program_near(path_real(library));
+    free(library);
     return program ? program : string_copy("shadercd");
 }
 

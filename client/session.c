@@ -1,10 +1,6 @@
 #include "client/client.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "client/dial.h"
 #include "client/outgoing.h"
@@ -14,7 +10,6 @@
 enum {
     MOST_SENT = 1024,
     MOST_BYTES_AHEAD = 256 * 1024, /* of jobs; more would delay our answers about files */
-    READ_SIZE = 128 * 1024,
     MOST_LOSSES = 5,
     MOST_DISMISSALS = 200,
     MOST_REFUSALS = 6000,
@@ -24,9 +19,8 @@ enum {
 
 void session_close(scd_client *client)
 {
-    if (client->descriptor >= 0)
-        close(client->descriptor);
-    client->descriptor = -1;
+    stream_close(client->stream);
+    client->stream = NULL;
     buffer_free(&client->input);
     buffer_free(&client->output);
     client->output_sent = 0;
@@ -71,13 +65,15 @@ static void connect_to_daemon(scd_client *client)
     char *path = client->socket_path ? string_copy(client->socket_path)
                                      : default_socket_path(config, &error);
     DialSettings settings = {path, client->may_start && !is_stop(first), client->program};
-    DialOutcome outcome = path ? dial(&settings, &client->descriptor, &error) : DIAL_FAILED;
+    int descriptor = -1;
+    DialOutcome outcome = path ? dial(&settings, &descriptor, &error) : DIAL_FAILED;
 
     if (outcome == DIAL_NO_DAEMON && is_stop(first)) {
         call_finish(client, first, memory_zeroed(1, sizeof(scd_result)));
     } else if (outcome == DIAL_NO_DAEMON || outcome == DIAL_FAILED) {
         give_up(client, buffer_string(&error));
     } else {
+        client->stream = stream_open(descriptor);
         client->was_greeted = client->was_told_of_stop = client->has_pinged = false;
         client->last_heard = clock_microseconds();
         /* If the one that we started is of another build too, replacing it would never end. */
@@ -91,7 +87,7 @@ static void connect_to_daemon(scd_client *client)
 
 void session_post(scd_client *client, cJSON *header)
 {
-    if (client->descriptor >= 0)
+    if (client->stream)
         frame_encode(&client->output, header, NULL, 0);
     else
         cJSON_Delete(header);
@@ -118,11 +114,11 @@ static void send_all_that_fits(scd_client *client)
     Buffer *output = &client->output;
 
     for (queue_calls(client); output->size; queue_calls(client)) {
-        ssize_t count = send(client->descriptor, output->data + client->output_sent,
-                             output->size - client->output_sent, MSG_NOSIGNAL);
-        if (count < 0)
+        size_t count =
+            stream_send(client->stream, bytes_skip(buffer_bytes(output), client->output_sent));
+        if (!count)
             return;
-        client->output_sent += (size_t)count;
+        client->output_sent += count;
         if (client->output_sent == output->size)
             client->output_sent = output->size = 0;
     }
@@ -151,9 +147,8 @@ static void wait_for_room(scd_client *client)
     if (++client->refusals > MOST_REFUSALS)
         give_up(client, "the daemon had no room for another connection for ten minutes");
     else
-        poll(NULL, 0,
-             client->refusals < REFUSAL_MILLISECONDS ? (int)client->refusals
-                                                     : REFUSAL_MILLISECONDS);
+        clock_sleep(client->refusals < REFUSAL_MILLISECONDS ? client->refusals
+                                                            : REFUSAL_MILLISECONDS);
 }
 
 static void handle_frame(scd_client *client, const Frame *frame)
@@ -181,7 +176,7 @@ static void handle_input(scd_client *client)
 {
     Bytes rest = buffer_bytes(&client->input);
 
-    while (client->descriptor >= 0) {
+    while (client->stream) {
         Frame frame;
         size_t size;
         const char *problem = frame_measure(rest, &size);
@@ -217,20 +212,20 @@ static void check_silence(scd_client *client)
 /* Returns whether there may be more to read. */
 static bool receive(scd_client *client)
 {
-    ssize_t count =
-        recv(client->descriptor, buffer_reserve(&client->input, READ_SIZE), READ_SIZE, 0);
+    size_t known = client->input.size;
+    bool is_open = stream_receive(client->stream, &client->input);
+    bool has_news = client->input.size > known;
 
-    if (count > 0) {
-        buffer_commit(&client->input, (size_t)count);
+    if (has_news) {
         client->last_heard = clock_microseconds();
         client->has_pinged = false;
         handle_input(client);
-    } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+    } else if (!is_open) {
         note_end(client);
     } else {
         check_silence(client);
     }
-    return count > 0;
+    return has_news;
 }
 
 void session_work(scd_client *client)
@@ -238,26 +233,31 @@ void session_work(scd_client *client)
     size_t known_results = client->results.count;
 
     for (bool busy = true; busy && client->results.count == known_results;) {
-        if (client->descriptor < 0 && client->unsent.count)
+        if (!client->stream && client->unsent.count)
             connect_to_daemon(client);
-        if (client->descriptor < 0)
+        if (!client->stream)
             return;
         send_all_that_fits(client);
-        busy = receive(client) || client->descriptor < 0;
+        busy = receive(client) || !client->stream;
     }
-    if (client->descriptor >= 0)
+    if (client->stream)
         send_all_that_fits(client);
+}
+
+bool session_wait_beside(const scd_client *client, int other, int milliseconds)
+{
+    return stream_wait(client->stream, client->output.size > 0, other, milliseconds);
 }
 
 void session_wait(const scd_client *client)
 {
-    if (client->descriptor >= 0)
-        poll(&(struct pollfd){client->descriptor, scd_client_events(client), 0}, 1, 1000);
+    if (client->stream)
+        session_wait_beside(client, -1, 1000);
 }
 
 void session_wait_for_end(scd_client *client)
 {
-    while (client->descriptor >= 0) {
+    while (client->stream) {
         session_wait(client);
         send_all_that_fits(client);
         receive(client);

@@ -1,6 +1,5 @@
 #include "daemon/digest.h"
 
-#include <endian.h>
 #include <string.h>
 
 void hasher_start(Hasher *hasher)

@@ -1,30 +1,40 @@
-# Debian's shared shaderc has undefined symbols, and static code is also faster to call.
-shaderc = dependency('shaderc_combined', static: true)
+if is_windows
+  shaderc = dependency('shaderc')
+  compilers = [shaderc]
+  foreach name : ['SPIRV-Tools', 'spirv-cross-c-shared', 'libvkd3d-shader']
+    compilers += dependency(name, include_type: 'system')
+  endforeach
+else
+  # Debian's shared shaderc has undefined symbols, and static code is also faster to call.
+  shaderc = dependency('shaderc_combined', static: true)
 
-# Linked in as well. The shared one would load the system's libstdc++ before a user's shaderc could
-# load the newer one that it came with, and the Vulkan SDK's LD_LIBRARY_PATH would replace it.
-spirv_cross = [
-  dependency('spirv-cross-c-shared', include_type: 'system').partial_dependency(compile_args: true),
-]
-foreach part : ['c', 'glsl', 'hlsl', 'msl', 'cpp', 'reflect', 'core']
-  spirv_cross += meson.get_compiler('cpp').find_library('spirv-cross-' + part, static: true)
-endforeach
+  # Linked in as well. The shared one would load the system's libstdc++ before a user's shaderc could
+  # load the newer one that it came with, and the Vulkan SDK's LD_LIBRARY_PATH would replace it.
+  spirv_cross = [
+    dependency('spirv-cross-c-shared', include_type: 'system').partial_dependency(compile_args: true),
+  ]
+  foreach part : ['c', 'glsl', 'hlsl', 'msl', 'cpp', 'reflect', 'core']
+    spirv_cross += meson.get_compiler('cpp').find_library('spirv-cross-' + part, static: true)
+  endforeach
 
-compilers = [
-  shaderc,
-  dependency('glslang', static: true).partial_dependency(links: true, link_args: true),
-  dependency('spirv', static: true),
-  dependency('SPIRV-Tools', static: true),
-  spirv_cross,
-  dependency('libvkd3d-shader', include_type: 'system'),
-  cc.find_library('m'),
-  dependency('dl'),
-]
+  compilers = [
+    shaderc,
+    dependency('glslang', static: true).partial_dependency(links: true, link_args: true),
+    dependency('spirv', static: true),
+    dependency('SPIRV-Tools', static: true),
+    spirv_cross,
+    dependency('libvkd3d-shader', include_type: 'system'),
+    cc.find_library('m'),
+  ]
+endif
 
+com_sources = files('dxc/com.c', is_windows ? 'dxc/com_windows.c' : 'dxc/com_posix.c')
 registry_source = files('registry_list.c')
 
 passes_code = static_library(
   'passes',
+  system_sources['passes'],
+  com_sources,
   'chain_plan.c',
   'chain_run.c',
   'dxbc/checksum.c',
@@ -52,12 +62,10 @@ passes_code = static_library(
   'dxbc/to_hlsl.c',
   'dxbc_spirv.c',
   'dxc/call.c',
-  'dxc/com.c',
   'dxc/container.c',
   'dxc/files.c',
   'dxc/hlsl.c',
   'dxc/job.c',
-  'dxc/libc_linux.c',
   'dxc/outputs.c',
   'dxc/recompile.c',
   'dxc/sharing.c',
@@ -68,7 +76,6 @@ passes_code = static_library(
   'glsl/optimize.c',
   'glsl/options.c',
   'glsl/toolchain.c',
-  'library_log_linux.c',
   'reflection/direct3d.c',
   'reflection/dxbc.c',
   'reflection/dxil.c',

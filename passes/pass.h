@@ -1,5 +1,5 @@
-/* What a pass is. A pass runs in a process of its own that ends with the job, with no file system
- * and no network. It reads files only through its context, and reports only through its Result. */
+/* What a pass is. A pass runs in a confined process whose memory does not outlast the job.
+ * It reads files only through its context, and reports only through its Result. */
 #pragma once
 
 #include "protocol/request.h"
@@ -32,6 +32,8 @@ typedef struct {
     bool (*read_file)(void *host, const char *path, Bytes *contents);
     /* Ends the job at once with this failed result, from however deep in a compiler. */
     void (*abandon)(void *host, const Result *result);
+    /* Optional. Where a process may serve another job, this one is to be its last. */
+    void (*spend_worker)(void *host);
     void *host;
 } PassContext;
 

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "passes/dxbc/converter.h"
 #include "passes/dxc/toolchain.h"
 #include "passes/glsl/toolchain.h"
+#include "support/build_id.h"
 
 static const struct {
     const char *kind;
@@ -33,6 +35,7 @@ void registry_open(cJSON *toolchains)
             string_list_free(&watched);
         }
     }
+    converter_load();
 }
 
 static cJSON *describe_option(const PassOption *option)
@@ -67,11 +70,14 @@ static cJSON *describe_pass(const Pass *pass)
     return json;
 }
 
-cJSON *registry_describe(void)
+cJSON *registry_greeting(cJSON *toolchains, const char *identity)
 {
-    cJSON *passes = cJSON_CreateArray();
+    cJSON *greeting = header_new("ready"), *passes = cJSON_AddArrayToObject(greeting, "passes");
 
+    json_put_string(greeting, "build", build_id);
+    json_put_string(greeting, "identity", identity);
+    cJSON_AddItemToObject(greeting, "toolchains", toolchains);
     for (const Pass *const *pass = registry_passes; *pass; pass++)
         cJSON_AddItemToArray(passes, describe_pass(*pass));
-    return passes;
+    return greeting;
 }

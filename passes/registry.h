@@ -1,5 +1,5 @@
 /* Every pass there is. The list is constant, and registry_open loads what the passes need, once,
- * before any fork: nothing can be registered later. */
+ * before any job: nothing can be registered later. */
 #pragma once
 
 #include "passes/pass.h"
@@ -11,5 +11,6 @@ extern const Pass *const registry_passes[];
  * `watched`, the paths whose change would alter what it loads, and any `problem`. */
 void registry_open(cJSON *toolchains);
 
-/* A JSON list of the passes, with their versions, options and outputs. */
-cJSON *registry_describe(void);
+/* What a worker tells the daemon once it has loaded them: those toolchains, which this takes over,
+ * and the passes with their versions, options and outputs. */
+cJSON *registry_greeting(cJSON *toolchains, const char *identity);

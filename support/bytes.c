@@ -1,6 +1,5 @@
 #include "support/bytes.h"
 
-#include <endian.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -41,10 +41,10 @@ int file_replace(const char *path, Bytes contents);
 void file_touch(const char *path);
 void file_remove(const char *path);
 
-/* Makes the directory and its parents. On Windows they inherit their access from above. */
+/* Makes the directory and its parents. Of the mode, Windows heeds only whether it is private. */
 int directory_make(const char *path, unsigned mode);
 int directory_make_one(const char *path, unsigned mode);
-/* Fails on another user's directory. */
+/* On Linux, this also closes one that exists, and fails on another user's. */
 int directory_make_private(const char *path);
 /* Adds the names in it, without "." and "..". */
 int directory_list(const char *path, StringList *names);

@@ -11,7 +11,6 @@ build_id = custom_target(
 )
 
 support = declare_dependency(
-  dependencies: system_libraries,
   include_directories: root,
   link_with: static_library(
     'support',

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "support/system.h"
+
 enum {
     LONGEST_COMPARED = 64
 };

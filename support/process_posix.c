@@ -1,6 +1,5 @@
 #include "support/process.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -48,14 +47,6 @@ char *path_of_executable(void)
     if (strcmp(path, link) == 0)
         string_replace(&path, NULL);
     return path;
-}
-
-char *path_of_library(void)
-{
-    static const char marker;
-    Dl_info library = {};
-
-    return dladdr(&marker, &library) && library.dli_fname ? path_real(library.dli_fname) : NULL;
 }
 
 int process_replace(char **words)
@@ -107,4 +98,14 @@ void process_start_daemon(char **words, unsigned seconds, Buffer *message)
     }
     if (failure)
         buffer_printf(message, "%s: %s", words[0], strerror(failure));
+}
+
+void process_end(int status)
+{
+    _exit(status);
+}
+
+int descriptor_copy(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }

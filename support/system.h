@@ -12,8 +12,16 @@ constexpr bool SYSTEM_IS_WINDOWS = true;
 #define DXC_VALIDATOR_NAME "dxil.dll"
 #define SDK_LIBRARY_FOLDER "bin"
 
+/* What its C library lacks. Every Windows is little-endian. */
+#define htole32(number) (number)
+#define htole64(number) (number)
+#define le32toh(number) (number)
+#define EDQUOT 122
 void *memmem(const void *text, size_t text_size, const void *wanted, size_t wanted_size);
+char *strcasestr(const char *text, const char *wanted);
 #else
+#include <endian.h>
+
 constexpr bool SYSTEM_IS_WINDOWS = false;
 #define PROGRAM_SUFFIX ""
 #define PATH_SEPARATORS "/"

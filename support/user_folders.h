@@ -6,5 +6,5 @@
 char *user_config_file(void);
 char *user_cache_directory(void);
 
-/* A private one, which this makes. On failure, appends the cause to `error`. */
+/* On Linux a private one, which this makes. On failure, appends the cause to `error`. */
 char *socket_directory(Buffer *error);

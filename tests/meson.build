@@ -9,7 +9,6 @@ foreach name : ['frame', 'keys', 'scan', 'scheduler', 'support']
 endforeach
 
 subdir('bench')
-subdir('fuzz')
 
 # It looks for its worker beside itself, so the tests copy both into one folder.
 executable(
@@ -20,14 +19,30 @@ executable(
   link_args: '-Wl,--wrap=scan_keys',
 )
 
+executable(
+  'library_user',
+  'e2e/library_user.c',
+  is_windows ? 'e2e/library_user_windows.c' : 'e2e/library_user_posix.c',
+  include_directories: client_headers,
+  link_with: client_library,
+  link_args: is_windows ? '-lntdll' : [],
+)
+
+if is_windows
+  subdir('windows')
+  subdir_done()
+endif
+
+subdir('fuzz')
+
 executable('shadercd-worker-hostile', worker_sources, 'e2e/hostile_pass.c', kwargs: worker_settings)
 
-foreach name, source : {
-  'library_user': 'e2e/library_user.c',
-  'compile_all': '../docs/examples/library/compile_all.c',
-}
-  executable(name, source, include_directories: client_headers, link_with: client_library)
-endforeach
+executable(
+  'compile_all',
+  '../docs/examples/library/compile_all.c',
+  include_directories: client_headers,
+  link_with: client_library,
+)
 
 test(
   'end-to-end',

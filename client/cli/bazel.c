@@ -3,22 +3,24 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "client/cli/bazel_input.h"
 #include "client/cli/flags.h"
+#include "client/cli/inbox.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/runner.h"
 #include "client/cli/subcommands.h"
+#include "client/client.h"
 #include "protocol/frame.h"
 #include "support/file.h"
 #include "support/list.h"
+#include "support/process.h"
 #include "support/utf8.h"
 
 enum {
-    READ_SIZE = 64 * 1024,
     LARGEST_FLAG_FILE = 16 << 20,
 };
 
@@ -41,7 +43,8 @@ struct Work {
 
 typedef struct {
     scd_client *client;
-    int requests, responses; /* descriptors; the first is -1 once its stream has ended */
+    Inbox *requests; /* NULL once they have ended */
+    int responses;
     BazelInput input;
     List unanswered;
     Report *report; /* of what ends the worker */
@@ -167,17 +170,14 @@ static const char *take_requests(Worker *worker)
 static void receive(Worker *worker)
 {
     Buffer *text = &worker->input.text;
-    ssize_t count = read(worker->requests, buffer_reserve(text, READ_SIZE), READ_SIZE);
+    int outcome = inbox_read(worker->requests, text);
     const char *problem = NULL;
 
-    if (count > 0) {
-        buffer_commit(text, (size_t)count);
-        problem = take_requests(worker);
-    } else if (count == 0) {
-        worker->requests = -1;
+    if (outcome == EOF) {
+        worker->requests = NULL;
         problem = text->size ? "the input ends in the middle of it" : NULL;
-    } else if (errno != EINTR && errno != EAGAIN) {
-        problem = strerror(errno);
+    } else {
+        problem = outcome ? strerror(outcome) : take_requests(worker);
     }
     if (problem)
         report_error(worker->report, EXIT_USAGE, "cannot read Bazel's request: %s", problem);
@@ -196,13 +196,15 @@ static void take_result(Worker *worker, scd_result *result)
 /* Moves the protocol off the standard streams, which a command may name as "-" or /dev/stdout. */
 static bool take_streams(Worker *worker)
 {
-    worker->requests = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    worker->responses = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int requests = descriptor_copy(STDIN_FILENO);
+    worker->responses = descriptor_copy(STDOUT_FILENO);
 
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    bool ok = worker->requests >= 0 && worker->responses >= 0 && nothing >= 0 &&
+    int nothing = open(NULL_DEVICE, O_RDONLY);
+    bool ok = requests >= 0 && worker->responses >= 0 && nothing >= 0 &&
               dup2(nothing, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
-    if (!ok)
+    if (ok)
+        worker->requests = inbox_open(requests);
+    else
         report_error(worker->report, EXIT_USAGE, "cannot use the standard streams: %s",
                      strerror(errno));
     if (nothing >= 0)
@@ -216,17 +218,17 @@ static void serve(scd_client *client, Report *report)
 
     if (!take_streams(&worker))
         return;
-    while (!report->exit_code && (worker.requests >= 0 || worker.unanswered.count)) {
+    while (!report->exit_code && (worker.requests || worker.unanswered.count)) {
         scd_result *result = scd_next_result(client);
-        struct pollfd watched[] = {
-            {worker.requests, POLLIN, 0},
-            {scd_client_descriptor(client), scd_client_events(client), 0},
-        };
         /* The library needs a turn now and then to notice a frozen daemon. */
-        poll(watched, COUNT_OF(watched), result ? 0 : worker.unanswered.count ? 1000 : -1);
+        bool has_input =
+            session_wait_beside(client, worker.requests ? inbox_waitable(worker.requests) : -1,
+                                result                    ? 0
+                                : worker.unanswered.count ? 1000
+                                                          : -1);
         if (result)
             take_result(&worker, result);
-        if (watched[0].revents)
+        if (has_input)
             receive(&worker);
         if (interrupt_happened())
             report_raise(report, EXIT_INTERRUPTED);

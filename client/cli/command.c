@@ -1,6 +1,7 @@
 #include "client/cli/command.h"
 
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "client/cli/bundle_store.h"
@@ -105,7 +106,7 @@ void report_print(Report *report)
 bool output_is_file(const char *path)
 {
     return strcmp(path, "-") != 0 && !string_starts_with(path, "/dev/std") &&
-           strcmp(path, "/dev/null") != 0;
+           strcasecmp(path, NULL_DEVICE) != 0;
 }
 
 Bytes output_bytes(const scd_result *result, const char *name)

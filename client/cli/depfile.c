@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/cli/command.h"
+#include "support/path.h"
 
 /* Make takes what follows a semicolon for a recipe, and turns a tab into a space. Ninja splits the
  * name at either. */
@@ -23,7 +24,8 @@ static bool append_path(Buffer *rule, const char *path, const char *special, Rep
                             path);
 
     for (const char *at = path; *at; at++) {
-        if (strchr(special, *at)) {
+        bool ends_drive = at == path + 1 && *at == ':' && path_root_size(path) > 1;
+        if (strchr(special, *at) && !ends_drive) {
             /* Backslashes are special only here: a run of them doubles, and one more escapes. */
             for (size_t i = 0; i <= backslashes; i++)
                 buffer_append_string(rule, "\\");

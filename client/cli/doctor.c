@@ -34,6 +34,8 @@ static void check_sandbox(const cJSON *status, Report *report)
         say(report, PROBLEM, "sandbox",
             "off, so a shader that takes the compiler over has the daemon's rights; remove "
             "'sandbox: false' from the config");
+    else if (SYSTEM_IS_WINDOWS)
+        say(report, FINE, "sandbox", "a job object, and a restricted token of low integrity");
     else if (json_count(status, "landlock"))
         say(report, FINE, "sandbox", "seccomp, and Landlock version %u",
             (unsigned)json_count(status, "landlock"));

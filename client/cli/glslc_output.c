@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/cli/glslc.h"
 #include "protocol/result.h"
@@ -149,9 +148,10 @@ static bool write_object(const GlslcPlan *plan, const char *input, const scd_res
 
 static bool check_readable(const char *input, Report *report)
 {
-    if (strcmp(input, "-") == 0 || access(input, R_OK) == 0)
-        return true;
-    return glslc_error(report, "cannot open input file: '%s': %s", input, strerror(errno));
+    int error = strcmp(input, "-") == 0 ? 0 : file_check_readable(input);
+
+    return !error ||
+           glslc_error(report, "cannot open input file: '%s': %s", input, strerror(error));
 }
 
 /* The one compile error in glslc's own name is a stage that cannot be told. */

@@ -1,6 +1,6 @@
 cli_main = files('main.c')
 
-cli_sources = files(
+cli_sources = system_sources['cli'] + files(
   'batch.c',
   'bazel.c',
   'bazel_input.c',
@@ -19,14 +19,14 @@ cli_sources = files(
   'build/recipe.c',
   'build/round.c',
   'build/schedule.c',
-  'build/search_posix.c',
+  'build/search.c',
   'build/shadermake_config.c',
   'build/shadermake_options.c',
   'build/shadermake_packing.c',
   'build/text.c',
   'build/watch.c',
-  'build/watcher_linux.c',
-  'bundle_store_posix.c',
+  'build/watcher.c',
+  'bundle_store.c',
   'command.c',
   'compile.c',
   'depfile.c',
@@ -38,7 +38,6 @@ cli_sources = files(
   'glslc_limits.c',
   'glslc_options.c',
   'glslc_output.c',
-  'interrupt_posix.c',
   'operate.c',
   'pass_version.c',
   'progress.c',

@@ -1,6 +1,5 @@
 /* The commands that ask the daemon something: status, passes, cache, reload and stop. */
 
-#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "client/cli/pass_version.h"
 #include "client/cli/subcommands.h"
 #include "protocol/frame.h"
+#include "support/clock.h"
 #include "support/utf8.h"
 
 enum {
@@ -146,7 +146,7 @@ static void watch_status(scd_client *client, bool as_json, Report *report)
     };
 
     for (interrupt_catch(); !report->exit_code && !interrupt_happened();
-         poll(NULL, 0, PERIOD_MILLISECONDS)) {
+         clock_sleep(PERIOD_MILLISECONDS)) {
         if (isatty(STDOUT_FILENO))
             buffer_append_string(&report->out, "\033[H\033[J");
         ask(client, "status", render_status, as_json, report);

@@ -1,8 +1,6 @@
 /* The replay command: runs, shows or unpacks the bundle that a crash or a limit left. */
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/cli/flags.h"
 #include "client/cli/subcommands.h"
@@ -89,9 +87,14 @@ static char *starting_folder(const Bundle *bundle)
 /* An absolute path moves under the starting folder. */
 static void make_relative(char **path)
 {
-    if (**path != '/')
+    size_t root = path_root_size(*path);
+
+    if (!root)
         return;
-    char *relative = string_format(".%s", *path);
+    char *relative = string_format(".%s%s", path_is_separator(**path) ? "" : "/", *path);
+    /* A drive becomes a folder. */
+    if (relative[2] && relative[3] == ':' && root > 1)
+        relative[3] = '/';
     free(*path);
     *path = relative;
 }
@@ -117,7 +120,7 @@ static void extract(Bundle *bundle, const char *directory, Report *report)
         char *path = string_format("%s%s", directory, inside), *parent = path_directory(path);
         directory_make(parent, 0777);
         report_write_file(report, path, bundle->contents[i]);
-        if (i && bundle->paths.items[i][0] == '/' &&
+        if (i && path_root_size(bundle->paths.items[i]) &&
             is_named_in_full(bundle, bundle->paths.items[i]))
             buffer_printf(&report->err, "note: an #include names %s in full; copy %s there first\n",
                           bundle->paths.items[i], path);
@@ -149,9 +152,8 @@ static void run_in_foreground(const char *path, const char *debugger, Report *re
     string_list_add(&words, path);
     string_list_adopt(&words, NULL);
     if (!problem)
-        execvp(words.items[0], words.items);
-    report_error(report, EXIT_USAGE, "cannot run '%s': %s", words.items[0],
-                 problem ? problem : strerror(errno));
+        problem = strerror(process_replace(words.items));
+    report_error(report, EXIT_USAGE, "cannot run '%s': %s", words.items[0], problem);
     string_list_free(&words);
 }
 

@@ -1,13 +1,12 @@
 #include "client/cli/runner.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "client/cli/interrupt.h"
 #include "client/cli/progress.h"
 #include "client/cli/writers.h"
-#include "client/request.h"
+#include "client/client.h"
 #include "support/clock.h"
 
 enum {
@@ -310,8 +309,7 @@ Tally runner_run(scd_client *client, const Feed *feed)
         if (result)
             take_result(&runner, result);
         else if (!has_more)
-            poll(&(struct pollfd){scd_client_descriptor(client), scd_client_events(client), 0}, 1,
-                 200);
+            session_wait_beside(client, -1, 200);
     }
     if (interrupt_happened())
         cancel_all(&runner);

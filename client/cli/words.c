@@ -9,6 +9,9 @@ static bool is_blank(char character)
 
 const char *words_split(Bytes text, StringList *words)
 {
+    /* On Windows a backslash is part of a path, as in \\server\share, except before a quote. */
+    const char *escaped = SYSTEM_IS_WINDOWS ? "\"" : " \t\"'\\";
+
     if (text.size && memchr(text.data, '\0', text.size))
         return "it holds NUL bytes; save it as UTF-8";
 
@@ -20,7 +23,7 @@ const char *words_split(Bytes text, StringList *words)
             continue;
         }
         for (; at < end && (quote || !is_blank(*at)); at++) {
-            if (*at == '\\' && quote != '\'' && at + 1 < end && strchr(" \t\"'\\", at[1]))
+            if (*at == '\\' && quote != '\'' && at + 1 < end && strchr(escaped, at[1]))
                 word[size++] = *++at;
             else if (*at == quote)
                 quote = 0;

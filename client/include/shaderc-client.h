@@ -21,7 +21,13 @@
 extern "C" {
 #endif
 
+#if !defined(_WIN32)
 #define SCD_API __attribute__((visibility("default")))
+#elif defined(SCD_EXPORTING)
+#define SCD_API __declspec(dllexport)
+#else
+#define SCD_API
+#endif
 
 typedef struct scd_client scd_client;
 typedef struct scd_request scd_request;
@@ -110,7 +116,9 @@ SCD_API void scd_cancel(scd_client *client, uint64_t id);
 SCD_API scd_result *scd_next_result(scd_client *client);
 
 /* After scd_next_result has returned NULL: the descriptor to wait on, and poll()'s events for it.
- * Either can change with each call of scd_next_result. The descriptor is -1 when not connected. */
+ * Either can change with each call of scd_next_result. The descriptor is -1 when not connected.
+ * On Windows it is an event, for WaitForMultipleObjects after LongToHandle, and there are no events
+ * for poll(). */
 SCD_API int scd_client_descriptor(const scd_client *client);
 SCD_API short scd_client_events(const scd_client *client);
 

@@ -1,17 +1,13 @@
-/* What the parts of a pool share: the base worker (pool.c), templates and runs. */
+/* What the parts of a pool share on Linux: the base worker, templates and runs. */
 #pragma once
 
 #include "daemon/channel.h"
 #include "daemon/pool/forker.h"
+#include "daemon/pool/loadout.h"
 #include "daemon/pool/pool.h"
+#include "daemon/pool/verdict.h"
 #include "daemon/timer.h"
 #include "support/list.h"
-
-typedef struct {
-    char *path;
-    uint64_t stamp;
-    size_t toolchain; /* its index in the config, or SIZE_MAX for the worker */
-} Watched;
 
 struct Pool {
     uv_loop_t *loop;
@@ -20,9 +16,7 @@ struct Pool {
     unsigned job_seconds, job_stack_mib, most_templates;
     Forker *base; /* NULL once gone */
     Timer *start_timer;
-    Frame description;
-    Watched *watched;
-    size_t watched_count;
+    Loadout loadout;
     List templates; /* the least recently used first */
     uint64_t last_child;
 };

@@ -1,5 +1,6 @@
-/* One base worker with its templates, and the job processes forked from them. A pool never restarts
- * its base worker: its owner replaces the pool. */
+/* The workers of one set of compilers. On Linux: a base worker, its templates, and the job
+ * processes forked from them. On Windows: workers that put their memory back after each job. A pool
+ * that has failed is replaced by its owner. */
 #pragma once
 
 #include <uv.h>

@@ -6,11 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    WARM_UP_SECONDS = 120,
-    LAST_WORDS_SIZE = 4096
-};
-
 static void explain_exit(const Run *run, Result *failure)
 {
     const Pool *pool = run->template->pool;
@@ -19,23 +14,14 @@ static void explain_exit(const Run *run, Result *failure)
     if (WIFSIGNALED(status))
         result_fail(failure, STATUS_CRASHED, "compiler crashed (signal %d, %s)", WTERMSIG(status),
                     strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) == JOB_EXIT_OUT_OF_STACK)
-        result_fail(failure, STATUS_CRASHED,
-                    "compiler crashed: it overflowed its stack of %u MiB (limits.job_stack_mib)",
-                    pool->job_stack_mib);
-    else if (WEXITSTATUS(status) == JOB_EXIT_NO_SANDBOX)
-        result_fail(failure, STATUS_CRASHED,
-                    "the job was not run: its sandbox could not be set up");
     else
-        result_fail(failure, STATUS_CRASHED, "compiler crashed (exit status %d, without a result)",
-                    WEXITSTATUS(status));
+        verdict_on_exit((unsigned)WEXITSTATUS(status), pool->job_stack_mib, failure);
 
     ssize_t size =
         pread(run->standard_error, buffer_reserve(&failure->diagnostics, LAST_WORDS_SIZE),
               LAST_WORDS_SIZE, 0);
     buffer_commit(&failure->diagnostics, size > 0 ? (size_t)size : 0);
-    if (size > 0 && failure->diagnostics.data[size - 1] != '\n')
-        buffer_append_string(&failure->diagnostics, "\n");
+    verdict_end_last_words(failure);
 }
 
 /* Every failure is reported from here, so that no event fires inside a walk over the runs. */
@@ -54,12 +40,8 @@ static void on_timer(void *owner)
     }
     if (run->process_ended)
         explain_exit(run, &failure);
-    else if (!run->template->is_warm)
-        result_fail(&failure, STATUS_CRASHED, "the compiler did not start within %d s",
-                    WARM_UP_SECONDS);
     else
-        result_fail(&failure, STATUS_LIMIT, "compiler stopped after %u s (limits.job_seconds)",
-                    run->template->pool->job_seconds);
+        verdict_on_timeout(run->template->is_warm, run->template->pool->job_seconds, &failure);
     run->events->failed(run->owner, RUN_FAILED, &failure);
     result_free(&failure);
 }

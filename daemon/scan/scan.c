@@ -334,7 +334,7 @@ ScanStep scan_run(Scan *scan)
     }
     if (scan->is_waiting)
         return SCAN_NEEDS_FILE;
-    if (scan->has_once && scan->has_doubled_slash)
+    if (scan->has_once && (scan->has_doubled_slash || SYSTEM_IS_WINDOWS))
         scan_give_up(scan, "a doubled slash in a path may defeat #pragma once");
     return scan_spend(scan, 0) ? SCAN_DONE : SCAN_GAVE_UP;
 }

@@ -3,6 +3,7 @@
 
 #include "daemon/scan/state.h"
 #include "protocol/include_search.h"
+#include "support/path.h"
 
 enum {
     GLSLANG_LONGEST_PATH = 1000,
@@ -17,22 +18,29 @@ static char *checked_for_glslang(Scan *scan, char *path)
     return path;
 }
 
+static bool is_absolute_to_dxc(const char *path)
+{
+    return path_root_size(path) > (SYSTEM_IS_WINDOWS ? 2 : 0);
+}
+
 /* DXC asks for a path with "./" before it unless it has that or is absolute, and with no doubled
  * slashes. It tells files apart by their spelling before the slashes are merged. */
 static char *spell_for_dxc(Scan *scan, Bytes directory, const char *name)
 {
-    Bytes start = directory.size ? directory : bytes_of_string(name);
     Buffer joined = {};
 
-    if (!bytes_start_with(start, "/") && !bytes_start_with(start, "./") &&
-        !bytes_equal(start, bytes_of_string(".")))
-        buffer_append_string(&joined, "./");
     buffer_append_bytes(&joined, directory);
-    if (directory.size && directory.data[directory.size - 1] != '/')
+    if (directory.size && !path_is_separator(directory.data[directory.size - 1]))
         buffer_append_string(&joined, "/");
     buffer_append_string(&joined, name);
 
-    char *path = buffer_take_string(&joined), *out = path + 1;
+    const char *whole = path_use_slashes(joined.data);
+    bool is_anchored =
+        is_absolute_to_dxc(whole) || string_starts_with(whole, "./") || strcmp(whole, ".") == 0;
+    char *path = string_format("%s%s", is_anchored ? "" : "./", whole), *out = path + 1;
+    buffer_free(&joined);
+    if (SYSTEM_IS_WINDOWS && !is_anchored && path_root_size(path + 2))
+        scan_give_up(scan, "a path has only one of a drive and a leading slash");
     if (strchr(path, '\\') || string_starts_with(path, "//"))
         scan_give_up(scan, "a directory is spelt with a backslash or two leading slashes");
     for (const char *at = out; *at; at++) {
@@ -53,7 +61,7 @@ static char *dxc_candidate(Scan *scan, const char *name, bool is_quoted, size_t 
 
     if (scan->file_count > DXC_MOST_FILES)
         scan_give_up(scan, "it reads nearly as many files as DXC can");
-    if (name[0] == '/')
+    if (path_root_size(name))
         return attempt ? NULL : spell_for_dxc(scan, bytes_of_string(""), name);
     if (attempt < includers) {
         const char *includer = scan->cursors[includers - 1 - attempt].file->path;

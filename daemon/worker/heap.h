@@ -18,3 +18,13 @@ void heap_scramble(void);
 /* Maps what the next heap_restart starts in, so that each child need not. Also caps the address
  * space, which holds even for code that does not go through malloc. */
 void heap_prepare_children(size_t limit);
+
+/* The rest is for putting a heap back as it was. */
+
+typedef struct {
+    char *start, *used_end, *mapped_end;
+} HeapExtent;
+
+HeapExtent heap_extent(void);
+bool heap_holds(const void *block);
+size_t heap_block_size(const void *block);

@@ -1,9 +1,11 @@
 /* Converts DXBC to DXIL by way of HLSL and DXC. Gives a signed container whose interface equals the
- * source's, or fails by naming what would differ. */
+ * source's, or fails by naming what would differ. Where Windows has its own converter, that does it
+ * instead, unless the job names a toolchain. */
 
 #include <string.h>
 
 #include "passes/dxbc/compare.h"
+#include "passes/dxbc/converter.h"
 #include "passes/dxbc/hlsl/hlsl.h"
 #include "passes/dxbc/reassemble.h"
 #include "passes/dxc/compiler.h"
@@ -107,6 +109,9 @@ static bool convert(Conversion *conversion)
 
 static bool run(const PassContext *context, Bytes input, Result *result)
 {
+    if (converter_path() && !context->request->toolchain)
+        return converter_run(context, input, result);
+
     Conversion conversion = {.context = context, .result = result};
     bool is_done = dxbc_shader_read(&conversion.source, input, result) && convert(&conversion);
 
@@ -118,12 +123,23 @@ static bool run(const PassContext *context, Bytes input, Result *result)
     return is_done;
 }
 
+static char *version(void)
+{
+    return converter_path() ? string_copy(converter_path()) : dxc_version();
+}
+
+static void warm(const Request *dialect)
+{
+    if (!converter_path() || dialect->toolchain)
+        dxc_warm(dialect);
+}
+
 const Pass pass_dxbc_dxil = {
     .name = "dxbc-to-dxil",
     .summary = "Converts DXBC to DXIL with the same interface",
     .from = FORMAT_DXBC,
     .to = FORMAT_DXIL,
-    .version = dxc_version,
-    .warm = dxc_warm,
+    .version = version,
+    .warm = warm,
     .run = run,
 };

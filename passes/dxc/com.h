@@ -46,6 +46,8 @@ typedef struct {
     uint32_t code_page;
 } DxcBuffer;
 
+typedef HResult CreateInstance(const Guid *class_id, const Guid *interface_id, Com **object);
+
 extern const Guid CLSID_DXC_UTILS, IID_DXC_UTILS, IID_DXC_BLOB;
 
 /* NULL when the object lacks the interface. */
@@ -59,6 +61,8 @@ Bytes com_blob_bytes(Com *blob);
 /* Both give NULL for text that is not Unicode. The caller frees the copy. */
 wchar_t *com_widen(const char *text);
 char *com_narrow(const wchar_t *text);
+/* Frees a BSTR. */
+void com_free_string(wchar_t *string);
 
 /* An IDxcBlob that borrows the bytes, and leaves their encoding for DXC to tell as for a file. */
 NEVER_NULL Com *com_blob_new(Bytes bytes);

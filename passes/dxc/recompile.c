@@ -20,7 +20,7 @@ enum {
     PDB_MAIN_FILE = 17,
 };
 
-/* Copies and frees a BSTR, whose allocation starts with a length word. NULL is empty. */
+/* Copies and frees a BSTR. NULL is empty. */
 static wchar_t *take_string(wchar_t *string)
 {
     size_t length = string ? wcslen(string) : 0;
@@ -28,7 +28,7 @@ static wchar_t *take_string(wchar_t *string)
 
     if (string) {
         wmemcpy(copy, string, length);
-        free((char *)string - sizeof(uint32_t));
+        com_free_string(string);
     }
     return copy;
 }

@@ -1,21 +1,16 @@
 #include "passes/dxc/toolchain.h"
 
-#include <dlfcn.h>
-#include <locale.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 
 #include "passes/dxc/job.h"
+#include "passes/dxc/system.h"
 #include "support/file.h"
+#include "support/library.h"
+#include "support/process.h"
 
-#define LIBRARY_NAME "libdxcompiler.so"
-#define VALIDATOR_NAME "libdxil.so"
 #define ADVICE                                                                                     \
     "get DXC from https://github.com/microsoft/DirectXShaderCompiler/releases or the Vulkan SDK, " \
-    "and set SHADERCD_DXC to the path of its " LIBRARY_NAME
-
-typedef HResult CreateInstance(const Guid *class_id, const Guid *interface_id, Com **object);
+    "and set SHADERCD_DXC to the path of its " DXC_LIBRARY_NAME
 
 typedef struct {
     char *name;        /* NULL for the default */
@@ -41,26 +36,21 @@ enum {
     VERSION_CUSTOM = 3,
 };
 
-static const char *const usual_directories[] = {
-    "/usr/local/lib", "/usr/local/lib64",          "/usr/lib",
-    "/usr/lib64",     "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
-    "/usr/lib/dxc",
-};
-
 static void list_candidates(const char *path, StringList *candidates)
 {
-    const char *sdk = getenv("VULKAN_SDK");
+    const char *sdk = environment_value("VULKAN_SDK");
 
     if (path) {
         string_list_add(candidates, path);
-        string_list_adopt(candidates, string_format("%s/" LIBRARY_NAME, path));
-        string_list_adopt(candidates, string_format("%s/lib/" LIBRARY_NAME, path));
+        string_list_adopt(candidates, string_format("%s/" DXC_LIBRARY_NAME, path));
+        string_list_adopt(candidates,
+                          string_format("%s/" SDK_LIBRARY_FOLDER "/" DXC_LIBRARY_NAME, path));
         return;
     }
-    if (sdk && *sdk)
-        string_list_adopt(candidates, string_format("%s/lib/" LIBRARY_NAME, sdk));
-    for (size_t index = 0; index < COUNT_OF(usual_directories); index++)
-        string_list_adopt(candidates, string_format("%s/" LIBRARY_NAME, usual_directories[index]));
+    if (sdk)
+        string_list_adopt(candidates,
+                          string_format("%s/" SDK_LIBRARY_FOLDER "/" DXC_LIBRARY_NAME, sdk));
+    dxc_list_usual_places(candidates);
 }
 
 /* The caller frees the path. NULL when there is no library. */
@@ -72,14 +62,14 @@ static char *find_library(const char *path, StringList *watched)
     list_candidates(path, &candidates);
     for (size_t index = 0; index < candidates.count && !found; index++) {
         const char *candidate = candidates.items[index];
-        struct stat status;
-        bool exists = stat(candidate, &status) == 0;
+        FileKind kind = file_facts(candidate).kind;
 
-        if (exists && S_ISDIR(status.st_mode))
+        if (kind == KIND_DIRECTORY)
             continue;
         string_list_add(watched, candidate);
-        if (exists) /* dlopen would search the system for a bare name */
-            found = string_format("%s%s", strchr(candidate, '/') ? "" : "./", candidate);
+        if (kind != KIND_ABSENT) /* the loader would search the system for a bare name */
+            found =
+                string_format("%s%s", strpbrk(candidate, PATH_SEPARATORS) ? "" : "./", candidate);
     }
     string_list_free(&candidates);
     return found;
@@ -100,7 +90,7 @@ static bool describe_version(Com *version, Buffer *text)
     Com *commit_info = com_query(version, &IID_VERSION_COMMIT);
     Com *custom_info = com_query(version, &IID_VERSION_CUSTOM);
 
-    buffer_printf(text, LIBRARY_NAME ": %u.%u", major, minor);
+    buffer_printf(text, DXC_LIBRARY_NAME ": %u.%u", major, minor);
     if (commit_info && COM_METHOD(HResult(Com *, uint32_t *, char **), commit_info,
                                   VERSION_COMMIT)(commit_info, &commit_count, &hash) >= 0)
         buffer_printf(text, "(%u-%s)", commit_count, hash);
@@ -120,24 +110,24 @@ static bool describe_version(Com *version, Buffer *text)
 static void load_validator(const char *library_path, StringList *watched)
 {
     char *directory = path_directory(library_path);
-    char *path = string_format("%s/" VALIDATOR_NAME, directory);
+    char *path = string_format("%s/" DXC_VALIDATOR_NAME, directory);
 
-    dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    library_open(path);
     string_list_adopt(watched, path);
     free(directory);
 }
 
 static CreateInstance *open_library(const char *path, Buffer *description)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *library = library_open(path);
     CreateInstance *create = NULL;
     Com *version = NULL;
 
     if (!library) {
-        buffer_printf(description, "DXC cannot be loaded (%s)", dlerror());
+        buffer_printf(description, "DXC cannot be loaded (%s)", library_error());
         return NULL;
     }
-    *(void **)&create = dlsym(library, "DxcCreateInstance");
+    *(void **)&create = library_symbol(library, "DxcCreateInstance");
     if (!create || create(&CLSID_DXC_COMPILER, &IID_VERSION, &version) < 0) {
         buffer_printf(description, "%s is not a DXC compiler that we can call", path);
         return NULL;
@@ -147,6 +137,7 @@ static CreateInstance *open_library(const char *path, Buffer *description)
                       path);
         return NULL;
     }
+    dxc_prepare_library(library);
     return create;
 }
 
@@ -157,10 +148,6 @@ const char *dxc_toolchain_load(const ToolchainSpec *spec, StringList *watched)
     Buffer description = {};
 
     if (path) {
-        /* Jobs can open no files, so what the C library reads on first use is read now. */
-        if (!setlocale(LC_CTYPE, "C.UTF-8"))
-            setlocale(LC_CTYPE, "en_US.UTF-8");
-        tzset();
         load_validator(path, watched);
         toolchain.create = open_library(path, &description);
     } else if (spec->path) {

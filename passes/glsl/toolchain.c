@@ -1,12 +1,11 @@
 #include "passes/glsl/toolchain.h"
 
-#include <dlfcn.h>
 #include <glslang/build_info.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "passes/spirv/libspirv.h"
 #include "support/file.h"
+#include "support/library.h"
 #include "support/locations.h"
 
 static struct {
@@ -29,15 +28,17 @@ static char *find_swapped_part(void *library, const char *path)
     char *directory = path_directory(path), *problem = NULL;
 
     for (size_t i = 0; !problem && i < COUNT_OF(symbols); i++) {
-        Dl_info part;
-        if (!dladdr(dlsym(library, symbols[i]), &part))
+        const void *symbol = library_symbol(library, symbols[i]);
+        char *part = symbol ? library_holding(symbol) : NULL;
+        if (!part)
             continue;
-        char *own = string_format("%s/%s", directory, path_base_name(part.dli_fname));
-        if (access(own, F_OK) == 0 && file_stamp(own) != file_stamp(part.dli_fname))
+        char *own = string_format("%s/%s", directory, path_base_name(part));
+        if (file_exists(own) && file_stamp(own) != file_stamp(part))
             problem = string_format("cannot use shaderc at %s: it would get %s in place of its own "
                                     "%s; give it a daemon of its own, with SHADERCD_SHADERC",
-                                    path, part.dli_fname, own);
+                                    path, part, own);
         free(own);
+        free(part);
     }
     free(directory);
     return problem;
@@ -53,22 +54,23 @@ static void use_shared(Shaderc *shaderc)
         SHADERC_FUNCTIONS(MEMBER)
 #undef MEMBER
     };
-    void *library = dlopen(shaderc->path, RTLD_NOW | RTLD_LOCAL);
+    void *library = library_open(shaderc->path);
     bool ok = library != NULL;
 
     for (size_t i = 0; ok && i < COUNT_OF(members); i++) {
-        void *function = dlsym(library, members[i].symbol);
+        void *function = library_symbol(library, members[i].symbol);
         memcpy((char *)shaderc + members[i].offset, &function, sizeof function);
         ok = function != NULL;
     }
     if (!ok) {
-        shaderc->problem = string_format("cannot use shaderc at %s: %s", shaderc->path, dlerror());
+        shaderc->problem =
+            string_format("cannot use shaderc at %s: %s", shaderc->path, library_error());
         return;
     }
     *(void **)&shaderc->set_preserve_bindings =
-        dlsym(library, "shaderc_compile_options_set_preserve_bindings");
+        library_symbol(library, "shaderc_compile_options_set_preserve_bindings");
     *(void **)&shaderc->set_max_id_bound =
-        dlsym(library, "shaderc_compile_options_set_max_id_bound");
+        library_symbol(library, "shaderc_compile_options_set_max_id_bound");
     shaderc->problem = find_swapped_part(library, shaderc->path);
 }
 

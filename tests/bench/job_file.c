@@ -1,7 +1,6 @@
 #include "tests/bench/job_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +18,16 @@ void job_give_up(const char *format, ...)
     _exit(2);
 }
 
+char *job_take_part(char **rest, char separator)
+{
+    char *part = *rest;
+
+    *rest = part ? strchr(part, separator) : NULL;
+    if (*rest)
+        *(*rest)++ = '\0';
+    return part;
+}
+
 Job *job_file_read(const char *path, size_t *count)
 {
     static Buffer text;
@@ -28,12 +37,12 @@ Job *job_file_read(const char *path, size_t *count)
     if (error)
         job_give_up("%s: %s", path, strerror(error));
     *count = 0;
-    for (char *rest = text.data, *line; (line = strsep(&rest, "\n")) && *line;) {
+    for (char *rest = text.data, *line; (line = job_take_part(&rest, '\n')) && *line;) {
         Job job = {};
 
         for (;; job.count++) {
             job.fields = memory_extend(job.fields, job.count, sizeof *job.fields);
-            job.fields[job.count] = strsep(&line, "\t");
+            job.fields[job.count] = job_take_part(&line, '\t');
             if (!job.fields[job.count])
                 break;
         }
@@ -56,10 +65,8 @@ size_t job_parallelism(const char *text)
 void job_write_output(const Job *job, Bytes contents)
 {
     const char *path = job->fields[FIELD_OUTPUT];
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    int error = descriptor < 0 ? errno : file_write_descriptor(descriptor, contents);
+    FILE *file = fopen(path, "wb");
 
-    if (error)
-        job_give_up("%s: %s", path, strerror(error));
-    close(descriptor);
+    if (!file || fwrite(contents.data, 1, contents.size, file) != contents.size || fclose(file))
+        job_give_up("%s: %s", path, strerror(errno));
 }

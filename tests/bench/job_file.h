@@ -21,3 +21,6 @@ Job *job_file_read(const char *path, size_t *count);
 size_t job_parallelism(const char *text);
 void job_write_output(const Job *job, Bytes contents);
 [[noreturn]] PRINTF_LIKE(1, 2) void job_give_up(const char *format, ...);
+
+/* As strsep, which Windows lacks. */
+char *job_take_part(char **rest, char separator);

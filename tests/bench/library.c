@@ -26,7 +26,7 @@ static void submit(scd_client *client, Job *job)
         } else if (string_starts_with(value, "-I")) {
             scd_request_add_include_dir(request, value + 2);
         } else {
-            const char *name = strsep(&value, "=");
+            const char *name = job_take_part(&value, '=');
             scd_request_add_option(request, name, value);
         }
     }

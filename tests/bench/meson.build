@@ -4,9 +4,11 @@ job_file = declare_dependency(
 )
 pool = declare_dependency(sources: 'pool.c', dependencies: [job_file, dependency('threads')])
 
-executable('launch', 'launch.c', dependencies: job_file)
+if not is_windows
+  executable('launch', 'launch.c', dependencies: job_file)
+endif
 executable('pool-shaderc', 'pool_shaderc.c', dependencies: [pool, compilers], link_language: 'cpp')
-executable('pool-dxc', 'pool_dxc.c', '../../passes/dxc/com.c', dependencies: [pool, dependency('dl')])
+executable('pool-dxc', 'pool_dxc.c', com_sources, dependencies: pool)
 executable(
   'library',
   'library.c',

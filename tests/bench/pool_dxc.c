@@ -1,9 +1,9 @@
 /* libdxcompiler for the pool, from SHADERCD_DXC. Each thread keeps one compiler object. */
-#include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
 
 #include "passes/dxc/com.h"
+#include "support/library.h"
 #include "tests/bench/pool.h"
 
 enum {
@@ -26,11 +26,11 @@ void pool_load_compiler(void)
 {
     const char *path = getenv("SHADERCD_DXC");
     /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the library */
-    void *library = path ? dlopen(path, RTLD_LAZY) : NULL;
+    void *library = path ? library_open(path) : NULL;
 
     if (!library)
-        job_give_up("cannot load SHADERCD_DXC: %s", path ? dlerror() : "it is not set");
-    *(void **)&create_instance = dlsym(library, "DxcCreateInstance");
+        job_give_up("cannot load SHADERCD_DXC: %s", path ? library_error() : "it is not set");
+    *(void **)&create_instance = library_symbol(library, "DxcCreateInstance");
     if (!create_instance)
         job_give_up("%s is not DXC", path);
     setlocale(LC_CTYPE, "C.UTF-8");

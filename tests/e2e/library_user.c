@@ -1,15 +1,13 @@
 /* Uses libshaderc-client as a program would, in the folder that test_library.py lays out: a.frag
  * includes t.glsl, and 0.spv and 1.spv are what glslc makes of it with V=0 and V=1. */
 
-#include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <shaderc-client.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "library_user.h"
 
 #define CHECK(condition) check(condition, #condition, __LINE__)
 
@@ -82,11 +80,11 @@ static bool is_failure(scd_result *result, scd_status status, const char *text)
     return matches;
 }
 
-static pid_t daemon_pid(scd_client *client)
+static long daemon_pid(scd_client *client)
 {
     scd_result *status = scd_command(client, "status");
     const char *field = strstr(scd_result_output(status, "object", NULL), "\"pid\":");
-    pid_t pid = (pid_t)strtol(field + strlen("\"pid\":"), NULL, 10);
+    long pid = strtol(field + strlen("\"pid\":"), NULL, 10);
 
     scd_result_free(status);
     CHECK(pid > 1);
@@ -118,8 +116,7 @@ static void pipelined_results_carry_their_tags(scd_client *client)
     for (int left = JOBS; left;) {
         scd_result *result = scd_next_result(client);
         if (!result) {
-            poll(&(struct pollfd){scd_client_descriptor(client), scd_client_events(client), 0}, 1,
-                 -1);
+            wait_for_news(client);
             continue;
         }
         bool *tag = scd_result_tag(result);
@@ -163,17 +160,17 @@ static void a_scope_is_a_snapshot(scd_client *client)
 
 static void each_cancelled_job_gives_one_result(scd_client *client)
 {
-    pid_t daemon = daemon_pid(client);
+    long daemon = daemon_pid(client);
 
     scd_cancel(client, submit(client, 0, NULL));
     CHECK(is_failure(scd_wait_result(client), SCD_CANCELLED, "cancelled"));
 
-    kill(daemon, SIGSTOP);
+    freeze(daemon, true);
     uint64_t sent = submit(client, 0, NULL);
     scd_result *early = scd_next_result(client);
     scd_cancel(client, sent);
     scd_cancel(client, sent);
-    kill(daemon, SIGCONT);
+    freeze(daemon, false);
     CHECK(!early && is_failure(scd_wait_result(client), SCD_CANCELLED, "cancelled"));
     scd_cancel(client, sent);
     CHECK(!scd_wait_result(client));
@@ -202,9 +199,7 @@ static void failures_are_results(scd_client *client)
 
 static void a_vanished_daemon_raises_no_sigpipe(scd_client *client)
 {
-    signal(SIGPIPE, SIG_DFL);
-    kill(daemon_pid(client), SIGKILL);
-    poll(&(struct pollfd){scd_client_descriptor(client), POLLRDHUP, 0}, 1, -1);
+    kill_and_wait(daemon_pid(client), client);
     CHECK(is_spirv_for(compile(client, request_for(1)), 1));
 }
 
@@ -226,15 +221,6 @@ static void threads_each_have_a_client(scd_client *client)
         CHECK(pthread_create(each, NULL, compile_on_own_client, NULL) == 0);
     for (pthread_t *each = threads; each < threads + 8; each++)
         pthread_join(*each, NULL);
-}
-
-static int count_descriptors(void)
-{
-    int count = 0;
-
-    for (int descriptor = 0; descriptor < 256; descriptor++)
-        count += fcntl(descriptor, F_GETFD) >= 0;
-    return count;
 }
 
 #define SCENARIO(function) {#function, function}

@@ -1,7 +1,6 @@
 #include "client/cli/build/guard.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "client/cli/build/outputs.h"
 #include "protocol/limits.h"
@@ -34,16 +33,13 @@ static void write_unless_input(const Guard *guard, const char *path, Bytes conte
 
 static bool read_regular_file(const char *path, Buffer *contents)
 {
-    struct stat status;
-
     /* out/../a.glsl leads nowhere until out is made. */
-    if (strstr(path, "../")) {
+    if (strstr(path, "..")) {
         char *directory = path_directory(path);
         directory_make(directory, 0777);
         free(directory);
     }
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           !file_read(path, LIMIT_FILE_BYTES, contents);
+    return file_facts(path).kind == KIND_FILE && !file_read(path, LIMIT_FILE_BYTES, contents);
 }
 
 static bool could_be_included(Bytes old, const char *symbol)

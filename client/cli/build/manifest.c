@@ -60,8 +60,9 @@ static bool find_sources(const Loader *loader, const YamlNode *globs, bool wante
         if (search->error)
             return MANIFEST_FAIL(&loader->reading, glob, "'%s': %s", glob->text, search->error);
         if (wanted && !search->matches.count)
-            return MANIFEST_FAIL(&loader->reading, glob, "no file matches '%s'%s", glob->text,
-                                 strchr(glob->text, '\\') ? "; write paths with '/'" : "");
+            return MANIFEST_FAIL(
+                &loader->reading, glob, "no file matches '%s'%s", glob->text,
+                !SYSTEM_IS_WINDOWS && strchr(glob->text, '\\') ? "; write paths with '/'" : "");
         for (size_t j = 0; j < search->matches.count; j++) {
             char *normal = path_normalize(".", search->matches.items[j]);
             if (!table_put(&sources->seen, bytes_of_string(normal), sources) && wanted) {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "client/cli/build/text.h"
 #include "protocol/result.h"
@@ -24,11 +23,10 @@ struct Outputs {
 
 static bool holds(const char *path, Bytes contents)
 {
-    struct stat status;
+    FileFacts facts = file_facts(path);
     Buffer old = {};
-    bool same = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                (size_t)status.st_size == contents.size && !file_read(path, contents.size, &old) &&
-                bytes_equal(buffer_bytes(&old), contents);
+    bool same = facts.kind == KIND_FILE && facts.size == contents.size &&
+                !file_read(path, contents.size, &old) && bytes_equal(buffer_bytes(&old), contents);
 
     buffer_free(&old);
     return same;

@@ -2,13 +2,16 @@
 
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/cli/build/text.h"
 #include "support/file.h"
 #include "support/table.h"
 
 /* Paths are held as hashes, each of which leads to the slot that came first. */
+enum {
+    LONGEST_FILE_NAME = 255
+};
+
 typedef struct {
     Plan *plan;
     Buffer *error;
@@ -64,7 +67,7 @@ void plan_append_label(const Plan *plan, size_t index, Buffer *label)
 
 static uint64_t hash_path(const Claims *claims, const char *path)
 {
-    char *absolute = path_normalize(claims->directory, path);
+    char *absolute = path_fold(path_normalize(claims->directory, path));
     uint64_t hash = text_hash(0, absolute);
 
     free(absolute);
@@ -108,7 +111,7 @@ static bool claim_destination(Claims *claims, Slot *slot, const Job *job,
     uint64_t path = hash_path(claims, name);
     const Slot *other = table_get(&claims->written, TABLE_KEY(path));
 
-    if (strlen(path_base_name(name)) > NAME_MAX)
+    if (strlen(path_base_name(name)) > LONGEST_FILE_NAME)
         return refuse(claims, job, name, "is too long for a file's name", NULL, slot);
     if (table_get(&claims->read, TABLE_KEY(path)))
         return refuse(claims, job, name, "is an input, and would be overwritten", NULL, slot);
@@ -170,7 +173,7 @@ static void identify_bundles(Plan *plan)
 
 bool plan_check(Plan *plan, Buffer *error)
 {
-    char *directory = getcwd(NULL, 0);
+    char *directory = path_real(".");
     Claims claims = {.plan = plan, .error = error, .directory = directory ? directory : "."};
     uint64_t own_path = hash_path(&claims, plan->path);
     bool ok = true;

@@ -2,7 +2,6 @@
 #include "client/cli/build/shadermake.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "client/cli/build/text.h"
 #include "client/cli/words.h"
@@ -88,19 +87,21 @@ bool shadermake_check_shared(const Args *args, Report *report)
 /* Our own dxc link stands for the usual library. */
 static bool choose_library(const char *compiler, Report *report)
 {
-    static const char *const places[] = {"libdxcompiler.so", "../lib/libdxcompiler.so"};
-    char *program = realpath(compiler, NULL), *self = path_of_executable();
+    static const char *const places[] = {DXC_LIBRARY_NAME, "../lib/" DXC_LIBRARY_NAME};
+    char *program = path_real(compiler), *self = path_of_executable();
     char *directory = path_directory(program ? program : compiler);
     bool found = program && self && strcmp(program, self) == 0;
 
     for (size_t i = 0; program && !found && i < COUNT_OF(places); i++) {
         char *library = path_normalize(directory, places[i]);
-        found = access(library, F_OK) == 0 && setenv("SHADERCD_DXC", library, 1) == 0;
+        found = file_exists(library);
+        if (found)
+            environment_set("SHADERCD_DXC", library);
         free(library);
     }
     if (!found)
         report_error(report, EXIT_USAGE, "--compiler %s: %s; leave it out to use SHADERCD_DXC",
-                     compiler, program ? "no libdxcompiler.so is beside it" : "no such file");
+                     compiler, program ? "no " DXC_LIBRARY_NAME " is beside it" : "no such file");
     free(directory);
     free(self);
     free(program);

@@ -67,14 +67,16 @@ char *text_to_identifier(const char *text)
 
 char *path_join(const char *directory, const char *path)
 {
-    if (path[0] == '/' || !directory[0] || strcmp(directory, ".") == 0)
+    if (path_root_size(path) || !directory[0] || strcmp(directory, ".") == 0)
         return string_copy(path);
     return string_format("%s%s%s", directory, *path_base_name(directory) ? "/" : "", path);
 }
 
 const char *path_below(const char *path)
 {
-    for (size_t dots = strspn(path, "."); dots <= 2 && path[dots] == '/'; dots = strspn(path, "."))
+    path += path_root_size(path);
+    for (size_t dots = strspn(path, "."); dots <= 2 && path_is_separator(path[dots]);
+         dots = strspn(path, "."))
         path += dots + 1;
     return path;
 }

@@ -16,7 +16,7 @@ NEVER_NULL char *text_to_identifier(const char *text);
 
 /* Resolves `path` against `directory`. It keeps "..", which may follow a symlink. */
 NEVER_NULL char *path_join(const char *directory, const char *path);
-/* What is left of a path after any leading "/", "./" and "../". */
+/* What is left of a path after its root and any leading "./" and "../". */
 const char *path_below(const char *path);
 /* The length of a path without its extension and the dot. */
 int path_stem_length(const char *path);

@@ -1,10 +1,7 @@
 #include "client/cli/build/search.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "client/cli/build/text.h"
 #include "support/file.h"
@@ -13,7 +10,7 @@
 typedef struct {
     Search *search;
     Table matched, listed;
-    struct stat skipped;
+    FileFacts skipped;
 } Walk;
 
 static void add_once(Table *seen, StringList *list, const char *text)
@@ -25,8 +22,7 @@ static void add_once(Table *seen, StringList *list, const char *text)
 static bool add_if_file(Walk *walk, const char *path)
 {
     char *located = path_join(walk->search->base, path), *directory = path_directory(located);
-    struct stat status;
-    bool found = stat(located, &status) == 0 && S_ISREG(status.st_mode);
+    bool found = file_facts(located).kind == KIND_FILE;
 
     add_once(&walk->listed, &walk->search->directories, directory);
     if (found)
@@ -40,29 +36,26 @@ static bool add_if_file(Walk *walk, const char *path)
 static bool may_enter(const Walk *walk, const char *path, bool follow_links)
 {
     char *located = path_join(walk->search->base, path);
-    struct stat status;
-    bool found = (follow_links ? stat(located, &status) : lstat(located, &status)) == 0;
+    FileFacts facts = follow_links ? file_facts(located) : link_facts(located);
 
     free(located);
-    return found && S_ISDIR(status.st_mode) &&
-           (status.st_dev != walk->skipped.st_dev || status.st_ino != walk->skipped.st_ino);
+    return facts.kind == KIND_DIRECTORY &&
+           (facts.device != walk->skipped.device || facts.number != walk->skipped.number);
 }
 
 static StringList list_matching(Walk *walk, const char *directory, const char *pattern)
 {
     char *located = path_join(walk->search->base, directory[0] ? directory : ".");
-    DIR *stream = opendir(located);
-    StringList paths = {};
+    StringList names = {}, paths = {};
+    int error = directory_list(located, &names);
 
-    if (!stream && errno != ENOENT && errno != ENOTDIR && !walk->search->error)
-        walk->search->error = string_format("cannot list %s: %s", located, strerror(errno));
+    if (error && error != ENOENT && error != ENOTDIR && !walk->search->error)
+        walk->search->error = string_format("cannot list %s: %s", located, strerror(error));
     add_once(&walk->listed, &walk->search->directories, located);
-    for (const struct dirent *item; stream && (item = readdir(stream));)
-        if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0 &&
-            fnmatch(pattern, item->d_name, FNM_PERIOD) == 0)
-            string_list_adopt(&paths, path_join(directory, item->d_name));
-    if (stream)
-        closedir(stream);
+    for (size_t i = 0; i < names.count; i++)
+        if (path_name_matches(pattern, names.items[i]))
+            string_list_adopt(&paths, path_join(directory, names.items[i]));
+    string_list_free(&names);
     free(located);
     return paths;
 }
@@ -78,7 +71,7 @@ static void descend(Walk *walk, const char *directory, const char *pattern)
     if (any_depth)
         descend(walk, directory, rest[0] ? rest : "*");
     if (literal)
-        string_list_adopt(&paths, path_join(directory, size ? segment : "/"));
+        string_list_adopt(&paths, path_join(directory, segment));
     else
         paths = list_matching(walk, directory, segment);
     for (size_t i = 0; i < paths.count; i++) {
@@ -109,20 +102,20 @@ static void clear_results(Search *search)
 
 void search_run(Search *search)
 {
-    Walk walk = {.search = search};
+    Walk walk = {.search = search, .skipped = file_facts(search->skipped)};
     size_t spellings = braces_count(search->pattern);
 
     clear_results(search);
-    if (stat(search->skipped, &walk.skipped) < 0)
-        walk.skipped = (struct stat){};
     /* A file's own name may hold brackets or braces. */
     if (add_if_file(&walk, search->pattern))
         spellings = 0;
     if (spellings > LIMIT_GLOB_SPELLINGS)
         search->error = string_format("its braces give over %d patterns", LIMIT_GLOB_SPELLINGS);
     for (size_t i = 0; i < spellings && !search->error; i++) {
-        char *pattern = braces_expand(search->pattern, i);
-        descend(&walk, "", pattern);
+        char *pattern = path_use_slashes(braces_expand(search->pattern, i));
+        char *root = bytes_to_string((Bytes){pattern, path_root_size(pattern)});
+        descend(&walk, root, pattern + strlen(root));
+        free(root);
         free(pattern);
     }
     table_free(&walk.matched, NULL);

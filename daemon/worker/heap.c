@@ -3,33 +3,23 @@
 
 #include "daemon/worker/heap.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <stdckdint.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
+#include "daemon/worker/pages.h"
 #include "protocol/control.h"
-
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25 /* Linux 6.1 */
-#endif
+#include "support/process.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
 
-/* Clear of the executable and the kernel's own placements, also with 39-bit addresses. */
-#define HEAP_START ((uintptr_t)1 << 32)
 #define HEAP_SPAN ((uintptr_t)1 << 38)
-#define PAGE (4 * KIB)
+#define FIRST_BLOCK (HEAP_START + HEAP_SPAN / PAGE)
 #define HUGE_PAGE (2 * MIB)
-#define GROWTH (64 * MIB)
 #define RETURNED_TO_KERNEL (8 * MIB)
 
 enum {
@@ -45,7 +35,6 @@ typedef struct Block {
 
 static struct {
     Block *free_blocks[CLASS_COUNT];
-    uint8_t *page_classes;
     uintptr_t floor; /* blocks below belong to an ancestor */
     uintptr_t top, mapped_end;
     size_t used, limit;
@@ -67,7 +56,7 @@ static inline unsigned class_of(size_t size)
 {
     if (__builtin_expect(size <= LINEAR_LIMIT, 1))
         return (unsigned)((size + ALIGNMENT - 1) / ALIGNMENT) + !size;
-    unsigned magnitude = 63 - (unsigned)__builtin_clzl(size - 1);
+    unsigned magnitude = 63 - (unsigned)__builtin_clzll(size - 1);
     return LINEAR_CLASSES + 1 + (magnitude - 9) * 4 + (unsigned)((size - 1) >> (magnitude - 2) & 3);
 }
 
@@ -81,27 +70,21 @@ static size_t size_of(unsigned class)
 
 [[noreturn]] static void run_out(void)
 {
-    _exit(JOB_EXIT_OUT_OF_MEMORY);
+    process_end(JOB_EXIT_OUT_OF_MEMORY);
 }
 
 static void map_up_to(uintptr_t end)
 {
-    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-
-    if (!heap.page_classes) {
-        heap.page_classes =
-            mmap(address(HEAP_START), HEAP_SPAN / PAGE, PROT_READ | PROT_WRITE, flags, -1, 0);
-        heap.top = heap.floor = heap.mapped_end = HEAP_START + HEAP_SPAN / PAGE;
-        if (heap.page_classes == MAP_FAILED)
+    if (!heap.mapped_end) {
+        heap.top = heap.floor = heap.mapped_end = FIRST_BLOCK;
+        if (!pages_map(address(HEAP_START), FIRST_BLOCK - HEAP_START, false))
             run_out();
     }
     if (end <= heap.mapped_end)
         return;
     size_t size = round_up(end - heap.mapped_end, GROWTH);
-    if (end > HEAP_START + HEAP_SPAN ||
-        mmap(address(heap.mapped_end), size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+    if (end > HEAP_START + HEAP_SPAN || !pages_map(address(heap.mapped_end), size, true))
         run_out();
-    madvise(address(heap.mapped_end), size, MADV_HUGEPAGE);
     heap.mapped_end += size;
 }
 
@@ -187,15 +170,25 @@ static inline void *allocate(size_t size)
 
 static __attribute__((noinline)) void return_to_kernel(Block *block, unsigned class)
 {
-    madvise((char *)block + PAGE, size_of(class) - PAGE, MADV_DONTNEED);
+    pages_discard((char *)block + PAGE, size_of(class) - PAGE);
     heap.used -= size_of(class);
+}
+
+bool heap_holds(const void *block)
+{
+    return (uintptr_t)block - HEAP_START < HEAP_SPAN;
+}
+
+size_t heap_block_size(const void *block)
+{
+    return block ? size_of(*page_class((uintptr_t)block)) : 0;
 }
 
 static inline void release(void *pointer)
 {
     Block *block = pointer;
 
-    if ((uintptr_t)block < heap.floor || !block)
+    if ((uintptr_t)block < heap.floor || !block || (SYSTEM_IS_WINDOWS && !heap_holds(block)))
         return;
     unsigned class = *page_class((uintptr_t)block);
     block->next = heap.free_blocks[class];
@@ -228,14 +221,9 @@ EXPORTED void *calloc(size_t count, size_t size)
     return memset(allocate(product(count, size)), 0, count * size);
 }
 
-EXPORTED size_t malloc_usable_size(void *block)
-{
-    return block ? size_of(*page_class((uintptr_t)block)) : 0;
-}
-
 EXPORTED void *realloc(void *block, size_t size)
 {
-    size_t old_size = malloc_usable_size(block);
+    size_t old_size = heap_block_size(block);
 
     if (block && size <= old_size && size >= old_size / 2)
         return block;
@@ -244,6 +232,14 @@ EXPORTED void *realloc(void *block, size_t size)
         memcpy(moved, block, old_size < size ? old_size : size);
     release(block);
     return moved;
+}
+
+/* Nothing asks for the rest on Windows. */
+#ifdef __ELF__
+
+EXPORTED size_t malloc_usable_size(void *block)
+{
+    return heap_block_size(block);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
@@ -288,6 +284,8 @@ CXX_DELETE(_ZdaPv);
 CXX_DELETE(_ZdlPvm);
 CXX_DELETE(_ZdaPvm);
 
+#endif
+
 void heap_restart(void)
 {
     memset(heap.free_blocks, 0, sizeof heap.free_blocks);
@@ -309,14 +307,13 @@ void heap_scramble(void)
 
 void heap_prepare_children(size_t limit)
 {
-    /* Freed large blocks keep their addresses, and the libraries and the stack need some too. */
-    rlim_t most = heap.top - HEAP_START + 2 * limit + 1024 * MIB;
-
-    uintptr_t start = HEAP_START + HEAP_SPAN / PAGE;
-
-    /* Writing to what the base worker allocated has split its huge pages, and fork copies faster
-     * when they are whole. */
-    madvise(address(start), round_up(heap.top, HUGE_PAGE) - start, MADV_COLLAPSE);
     map_up_to(heap.top + GROWTH / 2);
-    setrlimit(RLIMIT_AS, &(struct rlimit){most, most});
+    /* Freed large blocks keep their addresses, and the libraries and the stack need some too. */
+    pages_settle(address(FIRST_BLOCK), round_up(heap.top, HUGE_PAGE) - FIRST_BLOCK,
+                 heap.top - HEAP_START + 2 * limit + 1024 * MIB);
+}
+
+HeapExtent heap_extent(void)
+{
+    return (HeapExtent){address(FIRST_BLOCK), address(heap.top), address(heap.mapped_end)};
 }

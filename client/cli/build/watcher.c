@@ -3,19 +3,13 @@
 #include "client/cli/build/watcher.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/inotify.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "client/cli/build/notifier.h"
 #include "support/file.h"
 #include "support/table.h"
 
 enum {
-    LISTING_EVENTS = IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO,
-    EVENTS = LISTING_EVENTS | IN_CLOSE_WRITE | IN_ATTRIB | IN_ONLYDIR,
     QUIET_MILLISECONDS = 2, /* an editor's save is several events */
     MOST_SETTLING_READS = 25
 };
@@ -26,29 +20,18 @@ struct Watch {
 };
 
 struct Watcher {
-    int descriptor, error;
+    Notifier *notifier;
+    int error;
     Table watches[2]; /* by `listing`, then by path */
     Table steps;      /* from a directory's number and a name in it to a Table of watches */
-    struct timespec since;
+    uint64_t since;
     bool pending;
 };
-
-Watcher *watcher_new(void)
-{
-    int descriptor = inotify_init1(IN_CLOEXEC);
-
-    if (descriptor < 0)
-        return NULL;
-    Watcher *watcher = memory_zeroed(1, sizeof *watcher);
-    watcher->descriptor = descriptor;
-    clock_gettime(CLOCK_REALTIME_COARSE, &watcher->since);
-    return watcher;
-}
 
 /* The name "" stands for the directory's listing. */
 static Table *find_step(Watcher *watcher, int directory, const char *name, bool make)
 {
-    char *key = string_format("%d/%s", directory, name);
+    char *key = path_fold(string_format("%d/%s", directory, name));
     Table *step = table_get(&watcher->steps, bytes_of_string(key));
 
     if (!step && make)
@@ -59,12 +42,12 @@ static Table *find_step(Watcher *watcher, int directory, const char *name, bool 
 
 static void arm_step(Watcher *watcher, Watch *watch, const char *directory, const char *name)
 {
-    int number = inotify_add_watch(watcher->descriptor, directory, EVENTS);
+    int number = notifier_add(watcher->notifier, directory);
 
     if (number >= 0)
         table_put(find_step(watcher, number, name, true), TABLE_KEY(watch), watch);
-    else if (errno == ENOSPC || errno == ENOMEM)
-        watcher->error = errno;
+    else if (number == -ENOSPC || number == -ENOMEM)
+        watcher->error = -number;
 }
 
 static void arm_path(Watcher *watcher, Watch *watch, const char *path)
@@ -81,7 +64,7 @@ static void arm_path(Watcher *watcher, Watch *watch, const char *path)
 
 static void arm(Watcher *watcher, Watch *watch)
 {
-    char *target = realpath(watch->path, NULL);
+    char *target = path_real(watch->path);
 
     if (!target)
         target = path_follow_links(watch->path);
@@ -96,8 +79,6 @@ static void arm(Watcher *watcher, Watch *watch)
 const Watch *watcher_add(Watcher *watcher, const char *path, bool listing)
 {
     Watch *watch = table_get(&watcher->watches[listing], bytes_of_string(path));
-    struct timespec since = watcher->since;
-    struct stat status;
 
     if (watch)
         return watch;
@@ -105,9 +86,7 @@ const Watch *watcher_add(Watcher *watcher, const char *path, bool listing)
     *watch = (Watch){.path = string_copy(path), .listing = listing};
     table_put(&watcher->watches[listing], bytes_of_string(path), watch);
     arm(watcher, watch);
-    watch->pending = stat(path, &status) == 0 && (status.st_ctim.tv_sec != since.tv_sec
-                                                      ? status.st_ctim.tv_sec > since.tv_sec
-                                                      : status.st_ctim.tv_nsec >= since.tv_nsec);
+    watch->pending = file_facts(path).change_time >= watcher->since;
     watcher->pending |= watch->pending;
     return watch;
 }
@@ -124,23 +103,38 @@ static void mark_all(Watcher *watcher, Table *watches)
         table_sweep(watches, mark_pending, watcher);
 }
 
-static void read_events(Watcher *watcher)
+static void on_change(void *owner, int directory, const char *name, bool in_listing)
 {
-    alignas(struct inotify_event) char events[16384];
-    ssize_t size = read(watcher->descriptor, events, sizeof events);
+    Watcher *watcher = owner;
 
-    if (size < 0 && errno != EINTR)
-        watcher->error = errno;
-    for (ssize_t at = 0; at < size;) {
-        const struct inotify_event *event = (const void *)(events + at);
-        for (size_t i = 0; (event->mask & IN_Q_OVERFLOW) && i < COUNT_OF(watcher->watches); i++)
-            mark_all(watcher, &watcher->watches[i]);
-        if (event->len)
-            mark_all(watcher, find_step(watcher, event->wd, event->name, false));
-        if (event->mask & LISTING_EVENTS)
-            mark_all(watcher, find_step(watcher, event->wd, "", false));
-        at += (ssize_t)(sizeof *event + event->len);
-    }
+    for (size_t i = 0; !name && i < COUNT_OF(watcher->watches); i++)
+        mark_all(watcher, &watcher->watches[i]);
+    if (name)
+        mark_all(watcher, find_step(watcher, directory, name, false));
+    if (in_listing)
+        mark_all(watcher, find_step(watcher, directory, "", false));
+}
+
+Watcher *watcher_new(void)
+{
+    Watcher *watcher = memory_zeroed(1, sizeof *watcher);
+
+    watcher->since = file_clock();
+    watcher->notifier = notifier_new(on_change, watcher);
+    if (watcher->notifier)
+        return watcher;
+    free(watcher);
+    return NULL;
+}
+
+/* Returns whether there were any. */
+static bool take_changes(Watcher *watcher, int milliseconds)
+{
+    int error = notifier_wait(watcher->notifier, milliseconds);
+
+    if (error && error != ETIMEDOUT)
+        watcher->error = error;
+    return !error;
 }
 
 static bool fire_if_pending(void *value, void *watcher)
@@ -156,14 +150,12 @@ static bool fire_if_pending(void *value, void *watcher)
 
 int watcher_wait(Watcher *watcher)
 {
-    struct pollfd readable = {watcher->descriptor, POLLIN, 0};
-
     while (!watcher->pending && !watcher->error)
-        read_events(watcher);
-    for (int i = 0; i < MOST_SETTLING_READS && poll(&readable, 1, QUIET_MILLISECONDS) > 0; i++)
-        read_events(watcher);
+        take_changes(watcher, -1);
+    for (int i = 0; i < MOST_SETTLING_READS && take_changes(watcher, QUIET_MILLISECONDS);)
+        i++;
     watcher->pending = false;
-    clock_gettime(CLOCK_REALTIME_COARSE, &watcher->since);
+    watcher->since = file_clock();
     for (size_t i = 0; i < COUNT_OF(watcher->watches); i++)
         table_sweep(&watcher->watches[i], fire_if_pending, watcher);
     return watcher->error;
@@ -191,6 +183,6 @@ void watcher_free(Watcher *watcher)
     for (size_t i = 0; i < COUNT_OF(watcher->watches); i++)
         table_free(&watcher->watches[i], free_watch);
     table_free(&watcher->steps, free_step);
-    close(watcher->descriptor);
+    notifier_free(watcher->notifier);
     free(watcher);
 }

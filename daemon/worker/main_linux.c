@@ -19,7 +19,6 @@
 #include "passes/chain.h"
 #include "passes/registry.h"
 #include "protocol/control.h"
-#include "support/build_id.h"
 
 typedef struct {
     size_t memory_limit;
@@ -84,7 +83,6 @@ static Settings start_base(char **environment)
     Settings settings = {json_count(setup.header, "memory_mib") << 20,
                          json_flag(setup.header, "sandbox")};
     cJSON *toolchains = cJSON_DetachItemFromObjectCaseSensitive(setup.header, "toolchains");
-    cJSON *description = header_new("ready");
 
     sandbox_guard_stack(json_count(setup.header, "stack_mib") << 20);
     size_t linked_objects = image_object_count();
@@ -95,12 +93,9 @@ static Settings start_base(char **environment)
     sandbox_volunteer_for_oom_killer();
 
     int sandbox_error = settings.sandbox ? try_sandbox() : 0;
+    cJSON *description = registry_greeting(toolchains, identity.data);
     json_put_string(description, "sandbox_error", sandbox_error ? strerror(sandbox_error) : NULL);
     json_put_count(description, "landlock", (uint64_t)sandbox_landlock_version());
-    json_put_string(description, "build", build_id);
-    json_put_string(description, "identity", identity.data);
-    cJSON_AddItemToObject(description, "toolchains", toolchains);
-    cJSON_AddItemToObject(description, "passes", registry_describe());
     send_ready(description);
 
     frame_free(&setup);
@@ -146,5 +141,5 @@ int main(int count, char **arguments, char **environment)
     heap_restart();
     if (settings.sandbox && sandbox_confine_job())
         _exit(JOB_EXIT_NO_SANDBOX);
-    job_serve();
+    job_serve(false);
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "passes/dxc/job.h"
+#include "passes/dxc/system.h"
 #include "support/file.h"
 
 /* The headers may rename or inline these functions, so each gets its symbol by a label. */
@@ -88,4 +89,25 @@ void dxc_freelocale(locale_t locale)
         return;
     *(void **)&real = dlsym(RTLD_NEXT, "freelocale");
     real(locale);
+}
+
+static const char *const usual_directories[] = {
+    "/usr/local/lib", "/usr/local/lib64",          "/usr/lib",
+    "/usr/lib64",     "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+    "/usr/lib/dxc",
+};
+
+void dxc_list_usual_places(StringList *libraries)
+{
+    for (size_t index = 0; index < COUNT_OF(usual_directories); index++)
+        string_list_adopt(libraries,
+                          string_format("%s/" DXC_LIBRARY_NAME, usual_directories[index]));
+}
+
+void dxc_prepare_library(void *library)
+{
+    /* Jobs can open no files, so what the C library reads on first use is read now. */
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        setlocale(LC_CTYPE, "en_US.UTF-8");
+    tzset();
 }

@@ -1,23 +1,9 @@
 #include "daemon/pool/internal.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "support/build_id.h"
-#include "support/file.h"
 #include "support/locations.h"
-
-enum {
-    START_SECONDS = 50
-};
-
-static void watch(Pool *pool, const char *path, size_t toolchain)
-{
-    pool->watched = memory_extend(pool->watched, pool->watched_count, sizeof *pool->watched);
-    pool->watched[pool->watched_count++] =
-        (Watched){string_copy(path), file_stamp(path), toolchain};
-}
 
 static void fail(Pool *pool, const char *cause)
 {
@@ -31,39 +17,17 @@ static void fail(Pool *pool, const char *cause)
 
 static void take_description(Pool *pool, Bytes packet)
 {
-    const cJSON *toolchain;
-    size_t index = 0;
+    Frame greeting = {};
 
-    if (pool->description.header || frame_decode(packet, &pool->description)) {
-        fail(pool, "the worker's greeting is malformed");
-        return;
-    }
-    const cJSON *header = pool->description.header;
-    const char *build = json_string(header, "build");
-    const char *sandbox_error = json_string(header, "sandbox_error");
-    if (!build || strcmp(build, build_id) != 0) {
-        fail(pool, "shadercd-worker is from another build than shadercd");
-        return;
-    }
-    if (sandbox_error) {
-        char *cause = string_format("cannot set up the sandbox (seccomp or Landlock: %s); to run "
-                                    "jobs without it, set 'sandbox: false' in the config",
-                                    sandbox_error);
-        fail(pool, cause);
-        free(cause);
-        return;
-    }
-    cJSON_ArrayForEach (toolchain, cJSON_GetObjectItemCaseSensitive(header, "toolchains")) {
-        StringList paths = {};
-        json_strings(toolchain, "watched", &paths);
-        for (size_t i = 0; i < paths.count; i++)
-            watch(pool, paths.items[i], index);
-        string_list_free(&paths);
-        index++;
-    }
+    frame_decode(packet, &greeting);
+    char *problem = loadout_take(&pool->loadout, greeting.header);
+    frame_free(&greeting);
     timer_stop(pool->start_timer);
-    if (pool->events)
+    if (problem)
+        fail(pool, problem);
+    else if (pool->events)
         pool->events->ready(pool->owner, pool);
+    free(problem);
 }
 
 static void on_base_event(void *owner, const Control *message, Bytes extra)
@@ -111,24 +75,6 @@ static int spawn_base(uv_loop_t *loop, char *program, int control)
     return error;
 }
 
-static void encode_setup(const Config *config, Buffer *frame)
-{
-    cJSON *header = header_new("setup");
-    cJSON *toolchains = cJSON_AddArrayToObject(header, "toolchains");
-
-    json_put_count(header, "memory_mib", config->job_memory_mib);
-    json_put_count(header, "stack_mib", config->job_stack_mib);
-    json_put_flag(header, "sandbox", config->sandbox);
-    for (size_t i = 0; i < config->toolchain_count; i++) {
-        cJSON *entry = cJSON_CreateObject();
-        json_put_string(entry, "kind", config->toolchains[i].kind);
-        json_put_string(entry, "name", config->toolchains[i].name);
-        json_put_string(entry, "path", config->toolchains[i].path);
-        cJSON_AddItemToArray(toolchains, entry);
-    }
-    frame_encode(frame, header, NULL, 0);
-}
-
 Pool *pool_start(uv_loop_t *loop, const Config *config, const PoolEvents *events, void *owner,
                  Buffer *error)
 {
@@ -147,11 +93,7 @@ Pool *pool_start(uv_loop_t *loop, const Config *config, const PoolEvents *events
         .most_templates = config->templates,
         .start_timer = timer_new(loop, on_start_timeout, pool),
     };
-    watch(pool, program, SIZE_MAX);
-    for (size_t i = 0; i < config->toolchain_count; i++)
-        if (config->toolchains[i].path)
-            watch(pool, config->toolchains[i].path, i);
-    encode_setup(config, &setup);
+    loadout_begin(&pool->loadout, program, config, &setup);
     timer_start(pool->start_timer, START_SECONDS * 1000);
     pool->base = forker_open(loop, buffer_bytes(&setup), on_base_event, pool, &control);
 
@@ -175,10 +117,7 @@ void pool_free_if_done(Pool *pool)
     if (pool->base)
         forker_close(pool->base);
     timer_free(pool->start_timer);
-    frame_free(&pool->description);
-    for (size_t i = 0; i < pool->watched_count; i++)
-        free(pool->watched[i].path);
-    free(pool->watched);
+    loadout_free(&pool->loadout);
     free(pool);
 }
 
@@ -193,28 +132,12 @@ void pool_retire(Pool *pool)
     pool_free_if_done(pool);
 }
 
-const cJSON *pool_description(const Pool *pool)
+const Loadout *pool_loadout(const Pool *pool)
 {
-    return pool->description.header;
+    return &pool->loadout;
 }
 
 size_t pool_template_count(const Pool *pool)
 {
     return pool->templates.count;
-}
-
-bool pool_is_stale(const Pool *pool)
-{
-    for (size_t i = 0; i < pool->watched_count; i++)
-        if (file_stamp(pool->watched[i].path) != pool->watched[i].stamp)
-            return true;
-    return false;
-}
-
-bool pool_has_toolchain(const Pool *pool, size_t index, uint64_t stamp)
-{
-    for (size_t i = 0; stamp && i < pool->watched_count; i++)
-        if (pool->watched[i].toolchain == index && pool->watched[i].stamp == stamp)
-            return true;
-    return false;
 }

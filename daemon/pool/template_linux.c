@@ -56,12 +56,10 @@ static void on_event(void *owner, const Control *message, Bytes extra)
 static Template *template_fork(Pool *pool, const Request *dialect, const char *key)
 {
     Template *template = memory_zeroed(1, sizeof *template);
-    cJSON *header = header_new("warm");
     Buffer greeting = {};
     int channel = -1, quiet = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
-    request_to_json(dialect, header);
-    frame_encode(&greeting, header, NULL, 0);
+    loadout_encode_dialect(dialect, &greeting);
     *template = (Template){.pool = pool, .dialect = string_copy(key), .number = ++pool->last_child};
     list_append(&pool->templates, &template->link, template);
     if (pool->base && quiet >= 0)
@@ -81,14 +79,6 @@ static Template *template_fork(Pool *pool, const Request *dialect, const char *k
     return template;
 }
 
-static void describe_dialect(const Request *dialect, Buffer *key)
-{
-    buffer_printf(key, "%d %d %s", dialect->from, dialect->to,
-                  dialect->toolchain ? dialect->toolchain : "");
-    for (size_t i = 0; i < dialect->option_count; i++)
-        buffer_printf(key, "\n%s=%s", dialect->options[i].name, dialect->options[i].value);
-}
-
 static void evict_beyond_limit(Pool *pool, const Template *kept)
 {
     for (Link *link = pool->templates.first, *next; link && link->item != kept; link = next) {
@@ -102,7 +92,7 @@ Template *template_for(Pool *pool, const Request *dialect)
     Template *found = NULL;
     Buffer key = {};
 
-    describe_dialect(dialect, &key);
+    loadout_name_dialect(dialect, &key);
     LIST_FOR_EACH (link, &pool->templates) {
         Template *template = link->item;
         if (template->forker && strcmp(template->dialect, buffer_string(&key)) == 0)

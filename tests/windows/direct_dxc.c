@@ -1,0 +1,75 @@
+/* direct-dxc ARGUMENTS: calls the DLL in SHADERCD_DXC with dxc's arguments and its own include
+ * handler, prints the diagnostics, and writes -Fo. It is the reference where there is no dxc.exe.
+ * The source is the last argument that names a file, but for that of -Fo. */
+#include <stdio.h>
+#include <string.h>
+
+#include "passes/dxc/com.h"
+#include "support/file.h"
+#include "support/library.h"
+#include "support/process.h"
+
+enum {
+    SLOT_COMPILE = 3,
+    SLOT_DEFAULT_INCLUDE_HANDLER = 9,
+};
+
+static const Guid CLSID_COMPILER = {
+    0x73e22d93, 0xe6ce, 0x47f3, {0xb5, 0xbf, 0xf0, 0x66, 0x4f, 0x39, 0xc1, 0xb0}};
+static const Guid IID_COMPILER3 = {
+    0x228b4687, 0x5a6a, 0x4730, {0x90, 0x0c, 0x97, 0x02, 0xb2, 0x20, 0x3f, 0x54}};
+static const Guid IID_RESULT = {
+    0x58346cda, 0xdde7, 0x4497, {0x94, 0x61, 0x6f, 0x87, 0xaf, 0x5e, 0x06, 0x59}};
+
+static Com *compile(Bytes source, wchar_t **arguments, uint32_t count)
+{
+    typedef HResult Compile(Com *, const DxcBuffer *, wchar_t **, uint32_t, Com *, const Guid *,
+                            Com **);
+    CreateInstance *create =
+        library_symbol(library_open(environment_value("SHADERCD_DXC")), "DxcCreateInstance");
+    Com *utils = NULL, *compiler = NULL, *includes = NULL, *result = NULL;
+
+    if (!create || create(&CLSID_DXC_UTILS, &IID_DXC_UTILS, &utils) < 0 ||
+        create(&CLSID_COMPILER, &IID_COMPILER3, &compiler) < 0)
+        return NULL;
+    COM_METHOD(HResult(Com *, Com **), utils, SLOT_DEFAULT_INCLUDE_HANDLER)(utils, &includes);
+    COM_METHOD(Compile, compiler, SLOT_COMPILE)
+    (compiler, &(DxcBuffer){source.data, source.size, CODE_PAGE_UNKNOWN}, arguments, count,
+     includes, &IID_RESULT, &result);
+    return result;
+}
+
+static Bytes take(Com *result, size_t slot)
+{
+    Com *blob = NULL;
+
+    COM_METHOD(HResult(Com *, Com **), result, slot)(result, &blob);
+    return com_blob_bytes(blob);
+}
+
+int main(int count, char **words_as_given)
+{
+    char **words = process_begin(words_as_given);
+    wchar_t **arguments = memory_zeroed((size_t)count, sizeof *arguments);
+    const char *input = "", *output = NULL;
+    Buffer source = {};
+    HResult status = COM_FAILED;
+
+    for (int i = 1; i < count; i++) {
+        arguments[i - 1] = com_widen(words[i]);
+        if (strcmp(words[i - 1], "-Fo") == 0)
+            output = words[i];
+        else if (words[i][0] != '-' && file_facts(words[i]).kind == KIND_FILE)
+            input = words[i];
+    }
+    Com *result = file_read(input, SIZE_MAX, &source)
+                      ? NULL
+                      : compile(buffer_bytes(&source), arguments, (uint32_t)count - 1);
+    if (!result)
+        process_end(2);
+
+    Bytes errors = take(result, OPERATION_ERRORS);
+    file_write_descriptor(2, (Bytes){errors.data, strnlen(errors.data, errors.size)});
+    COM_METHOD(HResult(Com *, HResult *), result, OPERATION_STATUS)(result, &status);
+    process_end(status < 0 || (output && file_replace(output, take(result, OPERATION_OBJECT))));
+}
