@@ -101,8 +101,12 @@ static void run_status(Connection *connection, uint64_t id)
     add_number(jobs, "compiled", counts->compiled);
     add_number(jobs, "reused", counts->reused);
     add_number(jobs, "remote", counts->remote);
+    if (daemon->remote)
+        add_number(jobs, "remote_hits", counts->remote_hits);
     add_number(jobs, "failed", counts->failed);
     add_number(jobs, "waiting", usage->jobs - (size_t)cJSON_GetArraySize(running));
+    if (connection->is_admin)
+        remote_describe(daemon->remote, status);
     send_answer(connection, id, status);
 }
 

@@ -29,6 +29,9 @@ static bool read_section(const Reader *reader, const char *prefix, const YamlNod
 
 static const char *shown(const YamlNode *node)
 {
+    /* It may hold a password. */
+    if (node->text && strstr(node->text, "://"))
+        return "a URL";
     return node->text ? node->text : node->kind == YAML_TREE_MAPPING ? "a mapping" : "a list";
 }
 
@@ -174,13 +177,31 @@ static bool read_tenant(const Reader *reader, const YamlNode *node)
     return true;
 }
 
+static bool read_redis_group(const Reader *reader, const YamlNode *node)
+{
+    RedisConfig *redis = &reader->config->redis;
+
+    redis->groups = memory_extend(redis->groups, redis->group_count, sizeof *redis->groups);
+    RedisGroupConfig *group = &redis->groups[redis->group_count++];
+    *group = (RedisGroupConfig){.trust_group = string_copy(node->key->text)};
+    return read_section(
+               &(Reader){reader->path, reader->config, reader->error, redis_group_keys, group}, "",
+               node) &&
+           (group->key_file ||
+            FAIL(reader, node->key, "trust group '%s' needs a 'key_file'", group->trust_group));
+}
+
 static bool read_entries(const Reader *reader, const ConfigKey *key, const YamlNode *node)
 {
+    typeof(read_tenant) *read_entry = key->kind == VALUE_TENANTS        ? read_tenant
+                                      : key->kind == VALUE_REDIS_GROUPS ? read_redis_group
+                                                                        : read_toolchain;
+
     if ((node->kind != YAML_TREE_MAPPING && shown(node)[0]) || node->count > MOST_ENTRIES)
         return FAIL(reader, node, "'%s' takes up to %d entries of 'NAME: {...}'", key->name,
                     MOST_ENTRIES);
     for (size_t i = 0; i < node->count; i++)
-        if (!(key->kind == VALUE_TENANTS ? read_tenant : read_toolchain)(reader, node->items[i]))
+        if (!read_entry(reader, node->items[i]))
             return false;
     return true;
 }
@@ -300,8 +321,27 @@ bool config_load(const char *path, Config *config, Buffer *error)
     return ok;
 }
 
+static void free_redis_group(RedisGroupConfig *group)
+{
+    free(group->trust_group);
+    free(group->name);
+    free(group->key_file);
+}
+
+static void free_redis(RedisConfig *redis)
+{
+    for (size_t i = 0; i < redis->group_count; i++)
+        free_redis_group(&redis->groups[i]);
+    free_redis_group(&redis->own);
+    free(redis->groups);
+    free(redis->url);
+    free(redis->password_file);
+    free(redis->ca_file);
+}
+
 void config_free(Config *config)
 {
+    free_redis(&config->redis);
     for (size_t i = 0; i < config->toolchain_count; i++) {
         free(config->toolchains[i].name);
         free(config->toolchains[i].path);

@@ -2,6 +2,7 @@
  * A Config owns its strings. */
 #pragma once
 
+#include "daemon/remote/config.h"
 #include "support/account.h"
 #include "support/bytes.h"
 
@@ -48,6 +49,7 @@ typedef struct {
     size_t tenant_count;
     unsigned metrics_port; /* 0 for off */
     char *metrics_address;
+    RedisConfig redis;
 } Config;
 
 enum {

@@ -5,6 +5,11 @@
 
 #define FIELD(name) offsetof(Config, name)
 #define TENANT(name) offsetof(TenantConfig, name)
+#define GROUP(name) offsetof(RedisGroupConfig, name)
+
+#define KEY_FILE_HELP "the group's secret key, or its public key to read only"
+#define READ_ONLY_HELP "write nothing, even with the secret key"
+#define SEND_SOURCE_HELP "let jobs and their files go to the farm"
 
 const ConfigKey config_keys[] = {
     {"workers", VALUE_NUMBER, FIELD(workers), 0, 1, 1024,
@@ -45,6 +50,30 @@ const ConfigKey config_keys[] = {
      "serve Prometheus metrics on this port (off)"},
     {"metrics.address", VALUE_ADDRESS, FIELD(metrics_address), 0, 0, 0,
      "the IP address for them (127.0.0.1)"},
+    {"redis.url", VALUE_TEXT, FIELD(redis.url), 0, 0, 0,
+     "the server for a shared cache and a farm, unless SHADERCD_REDIS names one (off)"},
+    {"redis.password_file", VALUE_PATH, FIELD(redis.password_file), 0, 0, 0,
+     "holds the password, if the URL does not"},
+    {"redis.ca_file", VALUE_PATH, FIELD(redis.ca_file), 0, 0, 0,
+     "the authorities that rediss:// trusts (the system's)"},
+    {"redis.group", VALUE_TEXT, FIELD(redis.own.name), 0, 0, 0,
+     "the group on the server, for the daemon's own socket (default)"},
+    {"redis.key_file", VALUE_PATH, FIELD(redis.own.key_file), 0, 0, 0, KEY_FILE_HELP},
+    {"redis.read_only", VALUE_SWITCH, FIELD(redis.own.read_only), false, 0, 0, READ_ONLY_HELP},
+    {"redis.send_source", VALUE_SWITCH, FIELD(redis.own.send_source), false, 0, 0,
+     SEND_SOURCE_HELP},
+    {"redis.trust_groups", VALUE_REDIS_GROUPS, FIELD(redis), 0, 0, 0,
+     "tenants' trust groups that use the server, by name"},
+    {"redis.expire_hours", VALUE_NUMBER, FIELD(redis.expire_hours), 336, 1, 87600,
+     "how long the server keeps a result"},
+    {"redis.wait_ms", VALUE_NUMBER, FIELD(redis.wait_ms), 500, 1, 600000,
+     "a job that has waited this long for the shared cache may be compiled"},
+    {"redis.timeout_ms", VALUE_NUMBER, FIELD(redis.timeout_ms), 5000, 10, 600000,
+     "a server that is silent for this long counts as down"},
+    {"redis.send_after_ms", VALUE_NUMBER, FIELD(redis.send_after_ms), 50, 0, 600000,
+     "jobs go to the farm once the oldest has been queued this long"},
+    {"redis.lease_ms", VALUE_NUMBER, FIELD(redis.lease_ms), 5000, 100, 600000,
+     "--farm reclaims the jobs of a daemon that is silent for this long"},
     {},
 };
 
@@ -72,18 +101,74 @@ const ConfigKey tenant_keys[] = {
     {},
 };
 
+const ConfigKey redis_group_keys[] = {
+    {"group", VALUE_TEXT, GROUP(name), 0, 0, 0, "their group on the server (NAME)"},
+    {"key_file", VALUE_PATH, GROUP(key_file), 0, 0, 0, KEY_FILE_HELP},
+    {"read_only", VALUE_SWITCH, GROUP(read_only), false, 0, 0, READ_ONLY_HELP},
+    {"send_source", VALUE_SWITCH, GROUP(send_source), false, 0, 0, SEND_SOURCE_HELP},
+    {},
+};
+
+bool config_same_text(const char *left, const char *right)
+{
+    return left && right ? strcmp(left, right) == 0 : left == right;
+}
+
+static bool same_redis_groups(const RedisConfig *old, const RedisConfig *new);
+
+static bool same_value(const ConfigKey *key, const void *old, const void *new)
+{
+    const void *left = (const char *)old + key->offset, *right = (const char *)new + key->offset;
+
+    switch (key->kind) {
+    case VALUE_NUMBER:
+        return *(const unsigned *)left == *(const unsigned *)right;
+    case VALUE_SWITCH:
+        return *(const bool *)left == *(const bool *)right;
+    case VALUE_REDIS_GROUPS:
+        return same_redis_groups(left, right);
+    default:
+        return config_same_text(*(char *const *)left, *(char *const *)right);
+    }
+}
+
+static bool same_redis_groups(const RedisConfig *old, const RedisConfig *new)
+{
+    bool same = old->group_count == new->group_count;
+
+    for (size_t i = 0; same && i < old->group_count; i++) {
+        same = config_same_text(old->groups[i].trust_group, new->groups[i].trust_group);
+        for (const ConfigKey *key = redis_group_keys; key->name; key++)
+            same &= same_value(key, &old->groups[i], &new->groups[i]);
+    }
+    return same;
+}
+
+const char *config_fixed_change(const Config *old, const Config *new)
+{
+    static const char *const fixed[] = {"cache.enabled", "cache.directory", "admin_socket",
+                                        "metrics.", "redis."};
+
+    for (const ConfigKey *key = config_keys; key->name; key++)
+        for (size_t i = 0; i < COUNT_OF(fixed); i++)
+            if (string_starts_with(key->name, fixed[i]) && !same_value(key, old, new))
+                return key->name;
+    return NULL;
+}
+
 static const ConfigKey *entry_keys(const ConfigKey *key)
 {
-    return key->kind == VALUE_TENANTS      ? tenant_keys
-           : key->kind == VALUE_TOOLCHAINS ? toolchain_keys
-                                           : NULL;
+    return key->kind == VALUE_TENANTS        ? tenant_keys
+           : key->kind == VALUE_REDIS_GROUPS ? redis_group_keys
+           : key->kind == VALUE_TOOLCHAINS   ? toolchain_keys
+                                             : NULL;
 }
 
 static void describe_keys(const ConfigKey *keys, const char *parent, Buffer *text)
 {
     for (const ConfigKey *key = keys; key->name; key++) {
         char *name = string_format("%s%s%s", parent, parent[0] ? ".NAME." : "", key->name);
-        buffer_printf(text, "  %-31s %s", name, key->help);
+        buffer_printf(text, "  %-35s %s", name, key->help);
         if (key->kind == VALUE_NUMBER && key->usual)
             buffer_printf(text, " (%u)", key->usual);
         if (key->kind == VALUE_SWITCH)

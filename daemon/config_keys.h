@@ -14,6 +14,7 @@ typedef enum {
     VALUE_COMPILER, /* a path for the default toolchain at index `usual` */
     VALUE_TOOLCHAINS,
     VALUE_TENANTS,
+    VALUE_REDIS_GROUPS,
 } ValueKind;
 
 typedef struct {
@@ -24,5 +25,12 @@ typedef struct {
     const char *help;
 } ConfigKey;
 
-/* Each ends with a NULL name. Their offsets are into a Config, a TenantConfig, and nothing. */
-extern const ConfigKey config_keys[], tenant_keys[], toolchain_keys[];
+/* Each ends with a NULL name. Their offsets are into a Config, a TenantConfig, a RedisGroupConfig,
+ * and nothing. */
+extern const ConfigKey config_keys[], tenant_keys[], redis_group_keys[], toolchain_keys[];
+
+/* Either may be NULL. */
+bool config_same_text(const char *left, const char *right);
+
+/* The name of a key that differs and that a running daemon cannot follow, or NULL. */
+const char *config_fixed_change(const Config *old, const Config *new);

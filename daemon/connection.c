@@ -255,6 +255,25 @@ void connection_open(Daemon *daemon, const char *socket_path, int descriptor)
     pressure_apply(connection);
 }
 
+Connection *connection_for_farm(Daemon *daemon, const char *group)
+{
+    Connection *connection = memory_zeroed(1, sizeof *connection);
+    Peer peer = {.user = account_current()};
+    TenantConfig config = {.name = string_format("(farm%s%s)", group[0] ? " for " : "", group),
+                           .quota = daemon->config.total};
+    Tenant *tenant = retain_tenant(daemon, &config, &peer);
+
+    *connection = (Connection){
+        .daemon = daemon,
+        .peer = peer,
+        .tenant = tenant,
+        .group = string_copy(group),
+        .lane.share = &tenant->share,
+    };
+    free(config.name);
+    return connection_retain(connection);
+}
+
 static bool still_holds(Connection *connection)
 {
     Daemon *daemon = connection->daemon;

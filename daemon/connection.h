@@ -24,7 +24,7 @@ typedef struct {
     Tenant *tenant;
     char *group; /* its results are shared with this trust group alone */
     bool is_admin;
-    bool has_greeted, was_told_of_stop, awaits_exit;
+    bool has_greeted, was_told_of_stop, was_warned, awaits_exit;
     WantedCompiler wanted[2];
 
     Table jobs_by_id, scopes;
@@ -48,6 +48,9 @@ typedef struct {
 
 /* Takes the descriptor over. A peer who may not use that socket is told so and dropped. */
 void connection_open(Daemon *daemon, const char *socket_path, int descriptor);
+/* One with no client, for the jobs that the farm gives us in that trust group. They are a tenant
+ * of their own. End it with connection_release. */
+Connection *connection_for_farm(Daemon *daemon, const char *group);
 /* Tells the client to come back later, and closes. */
 void connection_send_away(Connection *connection);
 /* Cancels its jobs. */

@@ -67,6 +67,12 @@ Content *content_intern(Contents *contents, const char *group, Bytes bytes)
     return content;
 }
 
+Content *content_retain(Content *content)
+{
+    content->references++;
+    return content;
+}
+
 void content_release(Content *content)
 {
     Contents *contents = content->contents;

@@ -18,6 +18,7 @@ typedef struct {
 /* Returns a reference. Callers with different `group`s never share, so none can learn from timing
  * what another has sent. */
 Content *content_intern(Contents *contents, const char *group, Bytes bytes);
+Content *content_retain(Content *content);
 void content_release(Content *content);
 
 Bytes content_bytes(const Content *content);

@@ -19,6 +19,8 @@ static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 static void shut_down(Daemon *daemon)
 {
     daemon->has_stopped = true;
+    remote_stop(daemon->remote);
+    daemon->remote = NULL;
     if (daemon->store)
         store_close(daemon->store);
     daemon->store = NULL;
@@ -45,9 +47,10 @@ static void on_pump(uv_idle_t *pump)
          turns--)
         connection_admit_jobs(list_pop(&daemon->admitting));
     jobs_dispatch(daemon);
+    remote_pump(daemon->remote);
     pressure_relieve(daemon);
 
-    if (daemon->is_stopping && connections_wind_down(daemon))
+    if (daemon->is_stopping && connections_wind_down(daemon) && remote_wind_down(daemon->remote))
         shut_down(daemon);
     else if (daemon->setup.is_detached && !daemon->connections.count)
         timer_start(daemon->idle_timer, 1000 * (uint64_t)daemon->config.idle_seconds);
@@ -109,6 +112,8 @@ static void render_metrics(void *owner, Buffer *text)
         .buffered_bytes = daemon->usage.bytes,
         .templates = daemon->pool ? pool_template_count(daemon->pool) : 0,
         .workers = daemon->config.workers,
+        .jobs = daemon->counts,
+        .redis = remote_figures(daemon->remote),
     };
 
     metrics_render(&daemon->metrics, &gauges, text);
@@ -149,7 +154,9 @@ static void begin(Daemon *daemon)
     bool is_taken = false;
 
     if (listen_everywhere(daemon, &is_taken, &error)) {
+        daemon->remote = daemon->setup.remote;
         workers_ensure(daemon);
+        remote_start(daemon->remote, daemon);
         if (config->cache_enabled && config->cache_directory)
             daemon->store = store_open(&daemon->loop, config->cache_directory,
                                        (uint64_t)config->cache_size_mib << 20);

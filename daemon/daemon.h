@@ -1,11 +1,12 @@
-/* The running daemon: it owns the listener, the connections, the pool and the cache, and is the one
- * place where starting and stopping are decided. */
+/* The running daemon: it owns the listener, the connections, the pool and the caches, and is the
+ * one place where starting and stopping are decided. */
 #pragma once
 
 #include "daemon/cache/store.h"
 #include "daemon/content.h"
 #include "daemon/metrics.h"
 #include "daemon/pool/pool.h"
+#include "daemon/remote/remote.h"
 #include "daemon/scrape.h"
 #include "daemon/tenant.h"
 #include "daemon/timer.h"
@@ -15,9 +16,10 @@ typedef struct {
     const char *config_path; /* may be NULL */
     bool is_detached;        /* a client started it, so it may exit and be started again */
     void (*on_ready)(const char *socket_path);
+    Remote *remote; /* loaded but not started; NULL without a server */
 } DaemonSetup;
 
-typedef struct {
+struct Daemon {
     DaemonSetup setup;
     Config config;
     uint64_t config_stamp, start_time, drain_deadline;
@@ -42,6 +44,7 @@ typedef struct {
     unsigned failed_starts;
     cJSON *description; /* from the last ready pool */
     Store *store;       /* NULL with the cache off */
+    Remote *remote;
     Contents contents;
 
     Scheduler scheduler;
@@ -54,7 +57,7 @@ typedef struct {
     uint64_t granted_mib;
     JobCounts counts;
     Metrics metrics;
-} Daemon;
+};
 
 /* Serves until stopped, and returns the exit status. Takes the config over. */
 int daemon_run(const DaemonSetup *setup, Config *config);

@@ -27,6 +27,8 @@ void job_keep_files(Job *job, size_t count)
 
 bool job_await(Job *job, File *file)
 {
+    if (job->answer && !file_is_settled(file))
+        file_settle(file, FILE_FAILED, NULL, "it was not sent to the farm");
     if (file_is_settled(file))
         return true;
     connection_ask(job->connection, job->id, file);
@@ -91,6 +93,17 @@ static void leave_connection(Job *job)
     list_remove(&job->in_connection);
 }
 
+static void cancel_rest(Job *job)
+{
+    Job *rest = job->rest;
+
+    job->rest = NULL;
+    if (rest) {
+        rest->whole = NULL;
+        job_cancel(rest);
+    }
+}
+
 void job_drop(Job *job)
 {
     Daemon *daemon = job->connection->daemon;
@@ -100,10 +113,9 @@ void job_drop(Job *job)
     reuse_withdraw(job);
     list_remove(&job->link);
     end_preparing(job);
-    if (job->rest) {
-        job->rest->whole = NULL;
-        job_cancel(job->rest);
-    }
+    cancel_rest(job);
+    if (job->offer)
+        farm_withdraw(job->offer);
     job_keep_files(job, 0);
     scope_release(job->scope);
     job->connection->held_bytes -= job->request_bytes;
@@ -113,9 +125,8 @@ void job_drop(Job *job)
     connection_release(job->connection);
     request_free(&job->request);
     request_free(&job->dialect);
-    result_free(&job->outcome.result);
+    outcome_free(&job->outcome);
     result_free(&job->expected);
-    free(job->outcome.reads);
     free(job->files);
     free(job->compiler);
     free(job->explanation);
@@ -167,19 +178,13 @@ static void complete_whole(Job *whole, const Result *rest)
     job_compiled(whole);
 }
 
-static bool is_compilers_verdict(const Result *result)
-{
-    return result->status == STATUS_OK || result->status == STATUS_COMPILE_ERROR;
-}
-
 void job_finish(Job *job, const Outcome *outcome, bool reused)
 {
     if (job->whole) {
         complete_whole(job->whole, &outcome->result);
     } else if (job->is_cancelled) {
         /* It went on only for its followers. */
-    } else if (job->request.verify && !job->is_verifying &&
-               is_compilers_verdict(&outcome->result)) {
+    } else if (job->request.verify && !job->is_verifying && outcome_is_verdict(outcome)) {
         result_copy(&job->expected, &outcome->result);
         job->is_verifying = true;
         job->was_reused = reused;
@@ -197,7 +202,7 @@ void job_compiled(Job *job)
 
     if (!job->is_verifying) {
         reuse_publish(job);
-    } else if (is_compilers_verdict(result) && !result_equal(result, &job->expected)) {
+    } else if (outcome_is_verdict(&job->outcome) && !result_equal(result, &job->expected)) {
         bool reads_clock = result->sharing == SHARING_NONE;
         result_free(result);
         result_fail(result, STATUS_MISMATCH, "%s",
@@ -208,6 +213,20 @@ void job_compiled(Job *job)
                           "it gave another result");
     }
     job_finish(job, &job->outcome, job->was_reused);
+}
+
+void job_finish_remotely(Job *job, Outcome *outcome)
+{
+    job_stop_running(job);
+    list_remove(&job->link);
+    reuse_stop_looking(job);
+    cancel_rest(job);
+    job_keep_files(job, job->scanned_count);
+    outcome_free(&job->outcome);
+    job->outcome = *outcome;
+    *outcome = (Outcome){};
+    job->is_remote = true;
+    job_compiled(job);
 }
 
 void job_pause(Job *job)

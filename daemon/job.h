@@ -6,6 +6,7 @@
 
 #include "daemon/cache/key.h"
 #include "daemon/connection.h"
+#include "daemon/outcome.h"
 
 typedef enum {
     JOB_UNADMITTED,
@@ -19,15 +20,6 @@ typedef enum {
     JOB_PAUSED,  /* its `rest` is under way */
 } JobState;
 
-/* A result, and which of the job's files went into it. */
-typedef struct {
-    Result result;
-    size_t *reads; /* indexes into the job's files, in the order of reading, without the source */
-    size_t read_count;
-} Outcome;
-
-typedef struct Job Job;
-
 struct Job {
     Connection *connection;
     uint64_t id;
@@ -38,6 +30,10 @@ struct Job {
     size_t request_bytes;
     uint64_t arrival_time;
     bool is_cancelled, is_preparing;
+    /* For a job of the farm's, which has no client: the files in its scope are all that there is.
+     */
+    void (*answer)(void *owner, const Outcome *outcome);
+    void *answer_owner;
 
     Scope *scope;
     File **files; /* the source, those that the scan tried, then those that it did not foresee */
@@ -49,7 +45,10 @@ struct Job {
     Sharing level;   /* the widest at which a result may still be found */
     Digest path_key; /* where the decisions so far have led */
     StoreTask *lookup;
-    bool leads; /* it stands in the daemon's flights under `flight_key` */
+    RemoteLookup *remote_lookup;
+    bool has_stopped_waiting; /* it is to be compiled, unless a late answer comes first */
+    Offer *offer;             /* to the farm */
+    bool leads;               /* it stands in the daemon's flights under `flight_key` */
     Digest flight_key;
     List followers;
     Job *leader;
@@ -68,6 +67,7 @@ struct Job {
 
     Job *rest, *whole; /* a paused job, and the job that resumes it */
     bool resumes, is_verifying, was_reused;
+    bool is_remote; /* its result came from the shared cache or the farm */
     Result expected;
 };
 
@@ -82,6 +82,9 @@ bool job_has_started(const Job *job);
 
 /* Sends nothing. A running job that others wait for goes on for them. */
 void job_cancel(Job *job);
+
+/* Ends a job that was offered, wherever it has got to. Takes the farm's outcome over. */
+void job_finish_remotely(Job *job, Outcome *outcome);
 
 /* Between the three files. */
 
@@ -111,5 +114,6 @@ void reuse_look_up(Job *job);
 void reuse_decide(Job *job);
 /* Stores job->outcome, and hands it to the followers that it fits. */
 void reuse_publish(Job *job);
+void reuse_stop_looking(Job *job);
 /* Stops looking, leading and following. */
 void reuse_withdraw(Job *job);

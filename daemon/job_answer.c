@@ -53,6 +53,21 @@ static void add_path(cJSON *header, const char *name, const char *path)
                          cJSON_CreateStringReference(path));
 }
 
+/* A client hears of trouble with the server once. */
+static void add_warning(const Job *job, cJSON *header)
+{
+    Connection *connection = job->connection;
+    Remote *remote = connection->daemon->remote;
+    bool is_news = false;
+
+    if (connection->was_warned || !remote_group(remote, connection->group))
+        return;
+    const char *warning = remote_warning(remote, job->arrival_time, &is_news);
+    json_put_string(header, "warning", warning);
+    json_put_flag(header, "warning_is_new", is_news);
+    connection->was_warned = warning != NULL;
+}
+
 static void send_result(const Job *job, const Outcome *outcome, const Result *result, bool reused)
 {
     cJSON *header = header_new("result");
@@ -61,6 +76,8 @@ static void send_result(const Job *job, const Outcome *outcome, const Result *re
 
     json_put_count(header, "id", job->id);
     json_put_flag(header, "reused", reused);
+    json_put_flag(header, "remote", job->is_remote);
+    add_warning(job, header);
     if (job->request.explain)
         json_put_string(header, "explanation", job->explanation);
     for (size_t i = 0; i <= outcome->read_count; i++) {
@@ -76,9 +93,13 @@ static void send_result(const Job *job, const Outcome *outcome, const Result *re
     result_free(&too_large);
 }
 
-static void count(JobCounts *counts, Status status, bool reused)
+static void count(JobCounts *counts, Status status, bool reused, bool is_remote)
 {
-    ++*(status ? &counts->failed : reused ? &counts->reused : &counts->compiled);
+    ++*(status      ? &counts->failed
+        : reused    ? &counts->reused
+        : is_remote ? &counts->remote
+                    : &counts->compiled);
+    counts->remote_hits += !status && reused && is_remote;
 }
 
 void job_answer(const Job *job, const Outcome *outcome, bool reused)
@@ -88,7 +109,9 @@ void job_answer(const Job *job, const Outcome *outcome, bool reused)
     const Result *result = &outcome->result;
     bool is_grave = status_exit_code(result->status) == EXIT_CRASH_OR_LIMIT;
 
-    if (is_grave && job->files[0]->content) {
+    if (job->answer) {
+        job->answer(job->answer_owner, outcome);
+    } else if (is_grave && job->files[0]->content) {
         Result with_bundle;
         result_copy(&with_bundle, result);
         add_bundle(job, outcome, &with_bundle);
@@ -97,8 +120,8 @@ void job_answer(const Job *job, const Outcome *outcome, bool reused)
     } else {
         send_result(job, outcome, result, reused);
     }
-    count(&daemon->counts, result->status, reused);
-    count(&tenant->counts, result->status, reused);
+    count(&daemon->counts, result->status, reused, job->is_remote);
+    count(&tenant->counts, result->status, reused, job->is_remote);
     metrics_count_job(&daemon->metrics, result->status, reused,
                       clock_microseconds() - job->arrival_time);
     /* Nothing rotates the log of a daemon that a client started. */

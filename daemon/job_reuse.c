@@ -24,6 +24,16 @@ static KeyFacts facts_of(const Job *job, const ScanKeys *scan)
     };
 }
 
+static Digest local_key(const Job *job, const Digest *key)
+{
+    return key_in_group(job->connection->group, key);
+}
+
+static RemoteGroup *remote_group_of(const Job *job)
+{
+    return remote_group(job->connection->daemon->remote, job->connection->group);
+}
+
 void reuse_begin(Job *job, const ScanKeys *scan)
 {
     const char *compiler = workers_identity(job->connection->daemon);
@@ -56,13 +66,21 @@ static Job *take_follower(Job *job)
     return follower;
 }
 
+void reuse_stop_looking(Job *job)
+{
+    if (job->lookup)
+        store_abandon(job->lookup);
+    if (job->remote_lookup)
+        remote_abandon(job->remote_lookup);
+    job->lookup = NULL;
+    job->remote_lookup = NULL;
+}
+
 void reuse_withdraw(Job *job)
 {
     Job *leader = job->leader;
 
-    if (job->lookup)
-        store_abandon(job->lookup);
-    job->lookup = NULL;
+    reuse_stop_looking(job);
     end_flight(job);
     for (Job *follower; (follower = take_follower(job));)
         job_wake(follower);
@@ -109,34 +127,21 @@ static void hand_to_followers(Job *job, const Outcome *outcome, Sharing level, c
     }
 }
 
-static bool decode_reads(const Job *job, const char *text, Outcome *outcome)
-{
-    for (char *end; text && *text; text = end) {
-        size_t index = strtoul(text, &end, 10);
-        if (end == text || index >= job->file_count)
-            return false;
-        outcome->reads = memory_extend(outcome->reads, outcome->read_count, sizeof *outcome->reads);
-        outcome->reads[outcome->read_count++] = index;
-    }
-    return true;
-}
-
-static bool use_stored_result(Job *job, const Frame *frame, const Digest *key)
+static bool use_stored_result(Job *job, const Frame *frame, Sharing level, bool is_remote)
 {
     Outcome outcome = {};
-    Sharing level = job->keys.widest;
-    bool ok = result_decode(frame, &outcome.result) &&
-              decode_reads(job, json_string(frame->header, "reads"), &outcome);
+    bool ok = outcome_decode(frame, job->file_count, &outcome);
 
     if (ok) {
-        while (level < SHARING_SAME_REQUEST && !digest_equal(key_at(job, level), key))
-            level++;
-        explain_reuse(job, level, "the cache holds the result of");
-        hand_to_followers(job, &outcome, level, key);
+        reuse_stop_looking(job);
+        job->is_remote = is_remote;
+        explain_reuse(job, level,
+                      is_remote ? "the shared cache holds the result of"
+                                : "the cache holds the result of");
+        hand_to_followers(job, &outcome, level, key_at(job, level));
         job_finish(job, &outcome, true);
     }
-    result_free(&outcome.result);
-    free(outcome.reads);
+    outcome_free(&outcome);
     return ok;
 }
 
@@ -163,6 +168,15 @@ void reuse_decide(Job *job)
     reuse_look_up(job);
 }
 
+/* Only a job whose files are all known beforehand can go to the farm. */
+static void enqueue_and_offer(Job *job)
+{
+    if (!job->resumes && !job->answer && !job->request.verify && !job->obstacle &&
+        job->file_count == job->scanned_count)
+        job->offer = farm_offer(remote_group_of(job), job);
+    job_enqueue(job);
+}
+
 static void on_history(void *owner, const StoreAnswer *answer)
 {
     Job *job = owner;
@@ -175,32 +189,84 @@ static void on_history(void *owner, const StoreAnswer *answer)
                                      job->obstacle ? "; it cannot be shared because " : "",
                                      job->obstacle ? job->obstacle : "");
     free(reasons);
-    job_enqueue(job);
+    enqueue_and_offer(job);
 }
 
-static void on_stored(void *owner, const StoreAnswer *answer)
+static void stop_waiting(Job *job)
 {
-    Job *job = owner;
-    Frame frame;
-    bool used = false;
-
-    job->lookup = NULL;
-    if (answer->found && !frame_decode(buffer_bytes(&answer->value), &frame)) {
-        used = strcmp(frame.type, "result") == 0
-                   ? use_stored_result(job, &frame, &answer->key)
-                   : follow_decision(job, json_string(frame.header, "path"));
-        frame_free(&frame);
-    }
-    if (used)
-        return;
+    job->has_stopped_waiting = true;
     if (!job->request.explain) {
-        job_enqueue(job);
+        enqueue_and_offer(job);
         return;
     }
     KeyFacts facts = facts_of(job, NULL);
     Digest keys[HISTORY_KEY_COUNT];
     history_keys(&facts, keys);
     job->lookup = store_get(job->connection->daemon->store, keys, COUNT_OF(keys), on_history, job);
+}
+
+/* False when the job is left as it was. */
+static bool use_value(Job *job, Sharing level, const Buffer *value, bool is_remote)
+{
+    Frame frame;
+
+    if (frame_decode(buffer_bytes(value), &frame))
+        return false;
+    bool used =
+        strcmp(frame.type, "result") == 0
+            ? use_stored_result(job, &frame, level, is_remote)
+            : !job->has_stopped_waiting && follow_decision(job, json_string(frame.header, "path"));
+    frame_free(&frame);
+    return used;
+}
+
+/* A look-up tries the keys from this level to the narrowest. */
+static Sharing first_level(const Job *job)
+{
+    return job->file_count > job->scanned_count ? SHARING_SAME_REQUEST : job->keys.widest;
+}
+
+static void on_remote_overdue(void *owner)
+{
+    Job *job = owner;
+
+    /* A queued job lets go of the files that its decisions led through. */
+    if (job->file_count > job->scanned_count)
+        reuse_stop_looking(job);
+    stop_waiting(job);
+}
+
+static void on_remote_answer(void *owner, size_t index, const Buffer *value)
+{
+    Job *job = owner;
+    Sharing level = first_level(job) + index;
+
+    job->remote_lookup = NULL;
+    if (value) {
+        Digest key = local_key(job, key_at(job, level));
+        Buffer copy = {};
+        buffer_append_bytes(&copy, buffer_bytes(value));
+        store_put(job->connection->daemon->store, &key, &copy);
+    }
+    if (!(value && use_value(job, level, value, true)) && !job->has_stopped_waiting)
+        stop_waiting(job);
+}
+
+static void on_stored(void *owner, const StoreAnswer *answer)
+{
+    static const LookupEvents events = {on_remote_overdue, on_remote_answer};
+    Job *job = owner;
+    Digest keys[STORE_MOST_KEYS];
+    size_t count = 0;
+
+    job->lookup = NULL;
+    if (answer->found && use_value(job, first_level(job) + answer->index, &answer->value, false))
+        return;
+    for (Sharing level = first_level(job); level < SHARING_NONE; level++)
+        keys[count++] = *key_at(job, level);
+    job->remote_lookup = remote_get(remote_group_of(job), keys, count, &events, job);
+    if (!job->remote_lookup)
+        stop_waiting(job);
 }
 
 void reuse_look_up(Job *job)
@@ -211,7 +277,7 @@ void reuse_look_up(Job *job)
 
     job->state = JOB_LOOKING_UP;
     if (job->level < SHARING_NONE) {
-        job->flight_key = *key_at(job, job->level);
+        job->flight_key = local_key(job, key_at(job, job->level));
         job->leader = table_get(&daemon->flights, TABLE_KEY(job->flight_key));
         if (job->leader) {
             list_append(&job->leader->followers, &job->link, job);
@@ -220,15 +286,23 @@ void reuse_look_up(Job *job)
         job->leads = true;
         table_put(&daemon->flights, TABLE_KEY(job->flight_key), job);
     }
-    for (Sharing level = job->file_count > job->scanned_count ? SHARING_SAME_REQUEST
-                                                              : job->keys.widest;
-         level < SHARING_NONE; level++)
-        keys[count++] = *key_at(job, level);
+    for (Sharing level = first_level(job); level < SHARING_NONE; level++)
+        keys[count++] = local_key(job, key_at(job, level));
     job->lookup = store_get(daemon->store, keys, count, on_stored, job);
 }
 
+/* Takes the value over. The farm daemon that made a result has shared it already. */
+static void store_value(const Job *job, const Digest *key, Buffer *value)
+{
+    Digest local = local_key(job, key);
+
+    if (!job->is_remote)
+        remote_put(remote_group_of(job), key, buffer_bytes(value));
+    store_put(job->connection->daemon->store, &local, value);
+}
+
 /* Lays the path of decisions for the reads that no scan foresaw, and returns where it ends. */
-static Digest store_decisions(const Job *job, Store *store)
+static Digest store_decisions(const Job *job)
 {
     Digest key = job->keys.at[SHARING_SAME_REQUEST];
 
@@ -237,23 +311,10 @@ static Digest store_decisions(const Job *job, Store *store)
         Buffer value = {};
         json_put_string(header, "path", job->files[i]->path);
         frame_encode(&value, header, NULL, 0);
-        store_put(store, &key, &value);
+        store_value(job, &key, &value);
         key = key_after(&key, job->files[i]);
     }
     return key;
-}
-
-static void store_outcome(const Outcome *outcome, const Digest *key, Store *store)
-{
-    cJSON *header = header_new("result");
-    Buffer reads = {}, value = {};
-
-    for (size_t i = 0; i < outcome->read_count; i++)
-        buffer_printf(&reads, " %zu", outcome->reads[i]);
-    json_put_string(header, "reads", reads.data);
-    if (result_encode(&value, header, &outcome->result))
-        store_put(store, key, &value);
-    buffer_free(&reads);
 }
 
 static void store_history(const Job *job, Store *store)
@@ -274,7 +335,6 @@ void reuse_publish(Job *job)
 {
     Store *store = job->connection->daemon->store;
     const Outcome *outcome = &job->outcome;
-    Status status = outcome->result.status;
     Sharing level = outcome->result.sharing;
     bool was_foreseen = job->file_count == job->scanned_count;
 
@@ -290,10 +350,12 @@ void reuse_publish(Job *job)
     }
 
     Digest key = job->keys.at[level];
-    if (status == STATUS_OK || status == STATUS_COMPILE_ERROR) {
+    if (outcome_is_verdict(outcome)) {
+        Buffer value = {};
         if (!was_foreseen)
-            key = store_decisions(job, store);
-        store_outcome(outcome, &key, store);
+            key = store_decisions(job);
+        if (outcome_encode(&value, header_new("result"), outcome))
+            store_value(job, &key, &value);
         if (!job->resumes)
             store_history(job, store);
     }

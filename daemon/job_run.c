@@ -157,10 +157,8 @@ static void on_read(Job *job, const char *path)
         return;
     }
     size_t index = job_hold_file(job, path);
-    if (index) {
-        outcome->reads = memory_extend(outcome->reads, outcome->read_count, sizeof *outcome->reads);
-        outcome->reads[outcome->read_count++] = index;
-    }
+    if (index)
+        outcome_add_read(outcome, index);
     job->awaited = job->files[index];
     if (!file_is_settled(job->awaited) && job->is_cancelled) {
         job_drop(job);
@@ -212,6 +210,10 @@ static void job_run(Job *job)
         free(job->compiler);
         job->compiler = NULL;
     }
+    reuse_stop_looking(job);
+    /* One that the farm is at work on is raced, and the first result counts. */
+    if (job->offer && !(job->compiler && farm_has_taken(job->offer)))
+        farm_withdraw(job->offer);
     job->run = pool_run(daemon->pool, &job->dialect, job->connection->tenant->name, &events, job);
     if (!job->run) {
         on_failed(job, RUN_STARVED, NULL);

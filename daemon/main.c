@@ -16,10 +16,12 @@ static void print_help(void)
 
     config_describe(&keys);
     printf(
-        "Usage: shadercd [--config FILE] [--socket PATH] [--check] [--detach]\n"
+        "Usage: shadercd [--config FILE] [--socket PATH] [--farm] [--check] [--detach]\n"
         "Serves shader compiles from warm, isolated workers, until SIGTERM or shaderc-cli stop.\n\n"
         "  --config FILE   the YAML config (SHADERCD_CONFIG, else ~/.config/shadercd/config.yaml)\n"
         "  --socket PATH   where to listen (SHADERCD_SOCKET, else the user's default)\n"
+        "  --farm          also compile the jobs that other daemons send through Redis\n"
+        "  --make-key NAME write a new key for a group on Redis, as NAME.key and NAME.pub\n"
         "  --check         only read the config, and say what is wrong with it\n"
         "  --detach        run in the background, and exit when idle; clients start it so\n"
         "  --schema        print the config's JSON Schema\n"
@@ -56,27 +58,54 @@ static int print_schema(void)
     return EXIT_DONE;
 }
 
-static int serve(const char *config_file, const char *socket_option, bool detach, bool only_check)
+static int make_key(const char *name)
 {
-    char *config_at = config_file ? path_absolute(config_file) : config_path();
+    Buffer error = {};
+    bool ok = sodium_init() >= 0 && remote_make_key(name, &error);
+
+    if (ok)
+        printf(
+            "wrote %s.key, for those who may write results, and %s.pub, for those who only read\n",
+            name, name);
+    else
+        fprintf(stderr, "shadercd: error: %s\n", buffer_string(&error));
+    buffer_free(&error);
+    return ok ? EXIT_DONE : EXIT_USAGE;
+}
+
+typedef struct {
+    const char *config_file, *socket;
+    bool is_farm, detach, only_check;
+} Choices;
+
+static int serve(const Choices *choices)
+{
+    char *config_at = choices->config_file ? path_absolute(choices->config_file) : config_path();
     char *socket_at = NULL;
     Buffer error = {};
     Config config;
-    int exit_code = config_load(config_at, &config, &error) ? EXIT_DONE : EXIT_USAGE;
+    Remote *remote = NULL;
+    int exit_code = config_load(config_at, &config, &error) &&
+                            remote_load(&config, choices->is_farm, &remote, &error)
+                        ? EXIT_DONE
+                        : EXIT_USAGE;
 
-    if (!exit_code && !only_check &&
-        !(socket_at = choose_socket(socket_option, &config, config_at, &error)))
+    if (!exit_code && !choices->only_check &&
+        !(socket_at = choose_socket(choices->socket, &config, config_at, &error)))
         exit_code = EXIT_NO_DAEMON;
     if (exit_code)
         fprintf(stderr, "shadercd: error: %s\n", buffer_string(&error));
-    if (exit_code || only_check) {
+    if (exit_code || choices->only_check) {
         config_free(&config);
     } else {
-        DaemonSetup setup = {socket_at, config_at, detach, detach ? detach_finish : stay_attached};
+        DaemonSetup setup = {socket_at, config_at, choices->detach,
+                             choices->detach ? detach_finish : stay_attached, remote};
+        remote_hide_environment();
         /* It must not keep the directory that it was started in from being unmounted. */
         exit_code = chdir("/") == 0 ? daemon_run(&setup, &config) : EXIT_NO_DAEMON;
     }
     buffer_free(&error);
+    remote_free(remote);
     free(socket_at);
     free(config_at);
     return exit_code;
@@ -88,26 +117,31 @@ int main(int count, char **arguments_as_given)
         {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
         {"check", no_argument, NULL, 'k'},        {"detach", no_argument, NULL, 'd'},
         {"schema", no_argument, NULL, 'j'},       {"version", no_argument, NULL, 'v'},
+        {"farm", no_argument, NULL, 'f'},         {"make-key", required_argument, NULL, 'm'},
         {"help", no_argument, NULL, 'h'},         {},
     };
     char **arguments = process_begin(arguments_as_given);
-    const char *config_file = NULL, *socket_option = NULL;
-    bool detach = false, only_check = false;
+    Choices choices = {};
 
     for (int option; (option = getopt_long(count, arguments, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'c':
-            config_file = optarg;
+            choices.config_file = optarg;
             break;
         case 's':
-            socket_option = optarg;
+            choices.socket = optarg;
             break;
         case 'k':
-            only_check = true;
+            choices.only_check = true;
             break;
         case 'd':
-            detach = true;
+            choices.detach = true;
             break;
+        case 'f':
+            choices.is_farm = true;
+            break;
+        case 'm':
+            return make_key(optarg);
         case 'j':
             return print_schema();
         case 'v':
@@ -125,11 +159,17 @@ int main(int count, char **arguments_as_given)
                 arguments[optind]);
         return EXIT_USAGE;
     }
-    if (detach)
+    if (choices.detach && choices.is_farm) {
+        fputs(
+            "shadercd: error: --farm cannot go with --detach, which exits when it has no clients\n",
+            stderr);
+        return EXIT_USAGE;
+    }
+    if (choices.detach)
         detach_begin(arguments);
     machine_prepare();
     /* This picks the fastest BLAKE2b for the processor. */
     if (sodium_init() < 0)
         return EXIT_NO_DAEMON;
-    return serve(config_file, socket_option, detach, only_check);
+    return serve(&choices);
 }

@@ -1,9 +1,11 @@
+subdir('remote')
 subdir('scan')
 subdir('worker')
 
 daemon_libraries = [
   protocol,
   yaml_tree,
+  remote_libraries,
   dependency('libuv'),
   dependency('libsodium'),
   dependency('sqlite3'),
@@ -14,6 +16,7 @@ daemon_main = files('main.c')
 daemon = declare_dependency(
   link_with: static_library(
     'daemon',
+    remote_sources,
     scan_sources,
     system_sources['daemon'],
     'cache/database.c',
@@ -37,6 +40,7 @@ daemon = declare_dependency(
     'log.c',
     'messages.c',
     'metrics.c',
+    'outcome.c',
     'pool/loadout.c',
     'pool/verdict.c',
     'pressure.c',

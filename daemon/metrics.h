@@ -1,6 +1,8 @@
 /* Figures on the daemon's work, as Prometheus text. They name no tenant and no file. */
 #pragma once
 
+#include "daemon/remote/remote.h"
+#include "daemon/tenant.h"
 #include "protocol/status.h"
 #include "support/bytes.h"
 
@@ -17,6 +19,8 @@ typedef struct {
 
 typedef struct {
     size_t waiting, running, connections, buffered_bytes, templates, workers;
+    JobCounts jobs;
+    RemoteFigures redis;
 } Gauges;
 
 void metrics_count_job(Metrics *metrics, Status status, bool reused, uint64_t microseconds);

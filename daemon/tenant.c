@@ -54,12 +54,15 @@ void tenant_release(Tenant *tenant)
     tenant->references--;
 }
 
+char *trust_group_named(const char *name)
+{
+    return name ? string_format("group %s", name) : string_copy("");
+}
+
 char *tenant_trust_group(const TenantConfig *config, const Account *user)
 {
-    if (!config)
-        return string_copy("");
-    return config->trust_group ? string_format("group %s", config->trust_group)
-                               : string_format("tenant %s/%s", config->name, user->id);
+    return config && !config->trust_group ? string_format("tenant %s/%s", config->name, user->id)
+                                          : trust_group_named(config ? config->trust_group : NULL);
 }
 
 void tenants_free(Table *tenants)

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     uint64_t compiled, reused, remote, failed;
+    uint64_t remote_hits; /* of the reused */
 } JobCounts;
 
 typedef struct {
@@ -32,5 +33,8 @@ void tenant_release(Tenant *tenant);
 
 /* The caller frees it. No two tenants get the same unless the config says so. */
 char *tenant_trust_group(const TenantConfig *config, const Account *user);
+
+/* The same for the tenants with that `trust_group`, or for the daemon's own socket with NULL. */
+char *trust_group_named(const char *name);
 
 void tenants_free(Table *tenants);

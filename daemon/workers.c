@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/commands.h"
+#include "daemon/config_keys.h"
 #include "daemon/endpoints.h"
 #include "daemon/log.h"
 #include "daemon/systemd.h"
@@ -15,11 +16,6 @@ enum {
 };
 
 static void on_failed(void *owner, Pool *pool, const char *cause);
-
-static bool same_text(const char *left, const char *right)
-{
-    return left && right ? strcmp(left, right) == 0 : left == right;
-}
 
 static void discard_next_config(Daemon *daemon)
 {
@@ -69,11 +65,37 @@ static const char *new_problem(const Daemon *daemon, const Pool *pool)
         const char *problem = json_string(toolchain, "problem");
         bool is_new = problem && json_string(toolchain, "path");
         cJSON_ArrayForEach (old, toolchains_of(daemon->description))
-            is_new &= !same_text(problem, json_string(old, "problem"));
+            is_new &= !config_same_text(problem, json_string(old, "problem"));
         if (is_new)
             return problem;
     }
     return NULL;
+}
+
+/* The worker's own identity covers the code of its compilers, but not which of them a name stands
+ * for. Paths are only compared with each other, so that another install has the same identity. */
+static void add_names_to_identity(cJSON *description)
+{
+    const cJSON *toolchain, *earlier;
+    Buffer identity = {};
+
+    buffer_printf(&identity, "%s", json_string(description, "identity"));
+    cJSON_ArrayForEach (toolchain, toolchains_of(description)) {
+        const char *name = json_string(toolchain, "name"), *path = json_string(toolchain, "path");
+        unsigned first_use = 0;
+        if (!name)
+            continue;
+        cJSON_ArrayForEach (earlier, toolchains_of(description)) {
+            if (config_same_text(json_string(earlier, "path"), path))
+                break;
+            first_use++;
+        }
+        buffer_printf(&identity, "\n%s %u %d %s", json_string(toolchain, "kind"), first_use,
+                      !json_string(toolchain, "problem"), name);
+    }
+    cJSON_ReplaceItemInObjectCaseSensitive(description, "identity",
+                                           cJSON_CreateString(identity.data));
+    buffer_free(&identity);
 }
 
 static void on_ready(void *owner, Pool *pool)
@@ -92,6 +114,7 @@ static void on_ready(void *owner, Pool *pool)
     daemon->failed_starts = 0;
     cJSON_Delete(daemon->description);
     daemon->description = cJSON_Duplicate(pool_description(pool), true);
+    add_names_to_identity(daemon->description);
     if (daemon->next_config) {
         adopt_next_config(daemon);
         end_reload(daemon, NULL);
@@ -148,12 +171,7 @@ static bool start_pool(Daemon *daemon, const Config *config, Buffer *error)
 
 static bool can_follow(const Config *old, const Config *new, Buffer *error)
 {
-    const char *fixed = old->cache_enabled != new->cache_enabled                 ? "cache.enabled"
-                        : !same_text(old->cache_directory, new->cache_directory) ? "cache.directory"
-                        : !same_text(old->admin_socket, new->admin_socket)       ? "admin_socket"
-                        : old->metrics_port != new->metrics_port                 ? "metrics.port"
-                        : !same_text(old->metrics_address, new->metrics_address) ? "metrics.address"
-                                                                                 : NULL;
+    const char *fixed = config_fixed_change(old, new);
 
     if (fixed)
         buffer_printf(error, "a change of '%s' takes a restart", fixed);
@@ -210,7 +228,7 @@ bool workers_are_stale(const Daemon *daemon)
 
     return daemon->setup.is_detached &&
            ((config_path && file_stamp(config_path) != daemon->config_stamp) ||
-            (daemon->pool && pool_is_stale(daemon->pool)));
+            remote_is_stale(daemon->remote) || (daemon->pool && pool_is_stale(daemon->pool)));
 }
 
 const char *workers_identity(const Daemon *daemon)

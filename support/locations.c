@@ -65,6 +65,8 @@ char *vulkan_sdk_shaderc(void)
 static uint64_t setup_hash(const char *config)
 {
     static const char *const compilers[] = {"SHADERCD_DXC", "SHADERCD_SHADERC", "VULKAN_SDK"};
+    static const char *const redis[] = {"SHADERCD_REDIS", "SHADERCD_REDIS_KEY",
+                                        "SHADERCD_REDIS_GROUP"};
     char *cache = cache_directory();
     Buffer setup = {};
 
@@ -77,6 +79,9 @@ static uint64_t setup_hash(const char *config)
             buffer_printf(&setup, "%s %s %" PRIx64 "\n", compilers[i], path, file_stamp(path));
         free(path);
     }
+    for (size_t i = 0; i < COUNT_OF(redis); i++)
+        if (environment_value(redis[i]))
+            buffer_printf(&setup, "%s %s\n", redis[i], environment_value(redis[i]));
     uint64_t hash = XXH3_64bits(setup.data, setup.size);
     buffer_free(&setup);
     free(cache);

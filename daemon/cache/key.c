@@ -42,7 +42,6 @@ Keys keys_of(const KeyFacts *facts)
     Hasher hasher;
 
     hasher_start(&hasher);
-    hasher_add_string(&hasher, facts->group);
     hasher_add_string(&hasher, facts->compiler);
     hasher_add_digest(&hasher, &options);
     hasher_add_number(&hasher, facts->resumes);
@@ -71,6 +70,16 @@ Keys keys_of(const KeyFacts *facts)
     hasher_add_strings(&hasher, &request->defines);
     keys.at[SHARING_SAME_REQUEST] = hasher_finish(&hasher);
     return keys;
+}
+
+Digest key_in_group(const char *group, const Digest *key)
+{
+    Hasher hasher;
+
+    hasher_start(&hasher);
+    hasher_add_string(&hasher, group);
+    hasher_add_digest(&hasher, key);
+    return hasher_finish(&hasher);
 }
 
 Digest key_after(const Digest *key, const File *answer)

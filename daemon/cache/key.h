@@ -21,7 +21,11 @@ typedef struct {
     Sharing widest; /* those before it are not set */
 } Keys;
 
+/* They leave the group out, since each machine has its own name for it. */
 Keys keys_of(const KeyFacts *facts);
+
+/* What a key becomes in this machine's store, and among its running jobs. */
+Digest key_in_group(const char *group, const Digest *key);
 
 /* A compiler may read files that no scan foresaw. Its result then lies down a path of decisions,
  * each key made from the one before and the answer to the next read. */

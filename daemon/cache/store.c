@@ -48,8 +48,8 @@ static void perform(Database *database, StoreTask *task)
     if (task->kind == TASK_PUT)
         database_put(database, &task->keys[0], buffer_bytes(&answer->value));
     for (size_t i = 0; task->kind == TASK_GET && i < task->key_count && !answer->found; i++) {
-        answer->key = task->keys[i];
-        answer->found = database_get(database, &answer->key, &answer->value);
+        answer->index = i;
+        answer->found = database_get(database, &task->keys[i], &answer->value);
     }
     if (task->kind == TASK_RESIZE)
         database_resize(database, task->most_bytes);

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     bool found;
-    Digest key;
+    size_t index; /* of the key */
     Buffer value;
     DatabaseUsage usage; /* for store_measure */
 } StoreAnswer;

@@ -203,7 +203,7 @@ StoreTask *__wrap_store_get(Store *store, const Digest *keys, size_t count, Stor
 
     REQUIRE(count && count <= STORE_MOST_KEYS);
     for (size_t i = 0; i < count && !value; i++) {
-        task->answer.key = keys[i];
+        task->answer.index = i;
         value = table_get(&world.stored, TABLE_KEY(keys[i]));
     }
     task->answer.found = value || world.planted.data;

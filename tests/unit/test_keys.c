@@ -47,6 +47,8 @@ static Keys keys_with(const Change *change)
                                     .files = files,
                                     .file_count = COUNT_OF(files),
                                     .scan = &scan});
+    for (size_t i = 0; i < COUNT_OF(keys.at); i++)
+        keys.at[i] = key_in_group(or_empty(change->group).data, &keys.at[i]);
     scope_release(scope);
     contents_flush(&contents);
     request_free(&request);
