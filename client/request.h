@@ -30,7 +30,10 @@ struct scd_result {
     void *tag;
     StringList reads, misses;
     bool reused;
+    bool is_remote; /* from the shared cache if reused, and else from the farm */
     char *explanation;
+    char *warning; /* about the server of those two, or NULL */
+    bool warning_is_new;
 };
 
 /* An unknown name becomes the request's problem. */

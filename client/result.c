@@ -19,6 +19,7 @@ void scd_result_free(scd_result *result)
     string_list_free(&result->reads);
     string_list_free(&result->misses);
     free(result->explanation);
+    free(result->warning);
     free(result);
 }
 

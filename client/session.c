@@ -130,6 +130,9 @@ static void take_result(scd_client *client, Call *call, const Frame *frame)
 
     client->losses = client->dismissals = client->refusals = 0;
     result->reused = json_flag(frame->header, "reused");
+    result->is_remote = json_flag(frame->header, "remote");
+    result->warning = string_copy(json_string(frame->header, "warning"));
+    result->warning_is_new = json_flag(frame->header, "warning_is_new");
     result->explanation = string_copy(json_string(frame->header, "explanation"));
     if (!result_decode(frame, &result->fields) ||
         !json_strings(frame->header, "reads", &result->reads) ||

@@ -106,6 +106,16 @@ static void check_cache(scd_client *client, Report *report)
     cJSON_Delete(cache);
 }
 
+static void check_redis(const cJSON *redis, Report *report)
+{
+    if (json_string(redis, "trouble"))
+        say(report, PROBLEM, "redis", "%s", json_string(redis, "trouble"));
+    else if (json_flag(redis, "connected"))
+        say(report, FINE, "redis", "%s answers", json_string(redis, "server"));
+    else if (redis)
+        say(report, NOTE, "redis", "%s has yet to answer", json_string(redis, "server"));
+}
+
 static void examine(scd_client *client, Report *report)
 {
     scd_result *result = scd_command(client, "status");
@@ -118,6 +128,7 @@ static void examine(scd_client *client, Report *report)
         check_sandbox(status, report);
         check_compilers(client, status, report);
         check_cache(client, report);
+        check_redis(cJSON_GetObjectItemCaseSensitive(status, "redis"), report);
     } else {
         say(report, PROBLEM, "socket",
             "%s; check SHADERCD_SOCKET and SHADERCD_CONFIG, or run shadercd by hand to see it "

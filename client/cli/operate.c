@@ -6,6 +6,7 @@
 #include "client/cli/flags.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/pass_version.h"
+#include "client/cli/runner.h"
 #include "client/cli/subcommands.h"
 #include "protocol/frame.h"
 #include "support/clock.h"
@@ -37,6 +38,18 @@ static const char *text_of(const cJSON *object, const char *name)
     return json_string(object, name) ? json_string(object, name) : "";
 }
 
+static void render_redis(const cJSON *redis, Buffer *text)
+{
+    buffer_printf(
+        text, "%s: %s%s; %.0f hits, %.0f misses, %.0f writes; %.0f jobs sent, %.0f taken\n",
+        text_of(redis, "server"), json_flag(redis, "connected") ? "connected" : "NOT connected",
+        json_flag(redis, "read_only") ? ", read-only" : "", number(redis, "hits"),
+        number(redis, "misses"), number(redis, "writes"), number(redis, "jobs_sent"),
+        number(redis, "jobs_taken"));
+    if (json_string(redis, "trouble"))
+        buffer_printf(text, "warning: %s\n", json_string(redis, "trouble"));
+}
+
 static void render_status(const cJSON *status, Buffer *text)
 {
     const cJSON *jobs = member(status, "jobs"), *job;
@@ -47,9 +60,16 @@ static void render_status(const cJSON *status, Buffer *text)
     buffer_printf(text, "%.0f workers, %.0f warm templates, %.0f connections, sandbox %s\n",
                   number(status, "workers"), number(status, "templates"),
                   number(status, "connections"), json_flag(status, "sandbox") ? "on" : "OFF");
-    buffer_printf(text, "jobs: %.0f compiled, %.0f reused, %.0f failed, %.0f waiting\n",
-                  number(jobs, "compiled"), number(jobs, "reused"), number(jobs, "failed"),
-                  number(jobs, "waiting"));
+    buffer_append_string(text, "jobs: ");
+    tally_describe(&(Tally){.compiled = json_count(jobs, "compiled"),
+                            .remote = json_count(jobs, "remote"),
+                            .reused = json_count(jobs, "reused"),
+                            .failed = json_count(jobs, "failed"),
+                            .remote_hits = json_count(jobs, "remote_hits")},
+                   text);
+    buffer_printf(text, ", %.0f waiting\n", number(jobs, "waiting"));
+    if (member(status, "redis"))
+        render_redis(member(status, "redis"), text);
     cJSON_ArrayForEach (job, member(status, "running")) {
         buffer_printf(text, "  %7.1f s  %s  pid %.0f  ", number(job, "seconds"),
                       text_of(job, "tenant"), number(job, "client_pid"));

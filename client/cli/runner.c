@@ -113,11 +113,19 @@ static void count(Runner *runner, const Entry *entry)
 {
     const Command *command = &entry->command;
     Tally *tally = &runner->tally;
-    bool reused = command->request_count > 0;
+    bool reused = command->request_count > 0, is_local = !reused, is_remote = false;
 
-    for (size_t i = 0; i < command->request_count; i++)
-        reused &= scd_result_reused(entry->results[i]);
-    ++*(command->report.exit_code ? &tally->failed : reused ? &tally->reused : &tally->compiled);
+    for (size_t i = 0; i < command->request_count; i++) {
+        const scd_result *result = entry->results[i];
+        reused &= result->reused;
+        is_remote |= result->is_remote;
+        is_local |= !result->reused && !result->is_remote;
+    }
+    ++*(command->report.exit_code ? &tally->failed
+        : reused                  ? &tally->reused
+        : is_local                ? &tally->compiled
+                                  : &tally->remote);
+    tally->remote_hits += !command->report.exit_code && reused && is_remote;
     if (command->report.exit_code > tally->exit_code)
         tally->exit_code = command->report.exit_code;
 }
@@ -203,11 +211,20 @@ static void finish_in_turn(Runner *runner, Entry *entry)
         finish(runner, first);
 }
 
+static void print_warning(const scd_result *result)
+{
+    fprintf(stderr, "shaderc-cli: warning: %s; compiling locally where needed\n", result->warning);
+}
+
 static void take_result(Runner *runner, scd_result *result)
 {
     const Ticket *ticket = scd_result_tag(result);
     Entry *entry = ticket->entry;
 
+    if (result->warning) {
+        progress_erase(&runner->progress);
+        print_warning(result);
+    }
     entry->results[ticket - entry->tickets] = result;
     if (--entry->pending)
         return;
@@ -321,14 +338,27 @@ Tally runner_run(scd_client *client, const Feed *feed)
     return runner.tally;
 }
 
+void tally_describe(const Tally *tally, Buffer *text)
+{
+    buffer_printf(text, "%zu compiled, ", tally->compiled);
+    if (tally->remote)
+        buffer_printf(text, "%zu on the farm, ", tally->remote);
+    buffer_printf(text, "%zu reused", tally->reused);
+    if (tally->remote_hits)
+        buffer_printf(text, " (%zu from the shared cache)", tally->remote_hits);
+    buffer_printf(text, ", %zu failed", tally->failed);
+}
+
 void tally_print(const Tally *tally)
 {
-    size_t total = tally->compiled + tally->reused + tally->failed;
+    size_t total = tally->compiled + tally->remote + tally->reused + tally->failed;
+    Buffer counts = {};
 
-    fprintf(stderr, "%s%zu job%s: %zu compiled, %zu reused, %zu failed in %.2f s\n",
+    tally_describe(tally, &counts);
+    fprintf(stderr, "%s%zu job%s: %s in %.2f s\n",
             tally->exit_code == EXIT_INTERRUPTED ? "interrupted after " : "", total,
-            total == 1 ? "" : "s", tally->compiled, tally->reused, tally->failed,
-            (double)tally->microseconds / 1e6);
+            total == 1 ? "" : "s", counts.data, (double)tally->microseconds / 1e6);
+    buffer_free(&counts);
 }
 
 int runner_run_alone(scd_client *client, Command *command)
@@ -338,8 +368,12 @@ int runner_run_alone(scd_client *client, Command *command)
     /* Ctrl-C needs no handling while we wait: the daemon cancels a closed connection's jobs. */
     for (size_t i = 0; i < command->request_count; i++)
         scd_submit(client, command->requests[i], &results[i]);
-    for (scd_result *result; (result = scd_wait_result(client));)
+    for (scd_result *result; (result = scd_wait_result(client));) {
         *(scd_result **)scd_result_tag(result) = result;
+        /* A build may run thousands of us. */
+        if (result->warning && result->warning_is_new)
+            print_warning(result);
+    }
     if (command->request_count) {
         interrupt_catch();
         command->finish(command, results);

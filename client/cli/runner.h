@@ -16,13 +16,16 @@ typedef struct {
 } Feed;
 
 typedef struct {
-    size_t compiled, reused, failed; /* commands; each counts under one */
+    size_t compiled, remote, reused, failed; /* commands; each counts under one */
+    size_t remote_hits;                      /* of the reused */
     uint64_t microseconds;
     int exit_code; /* the highest */
 } Tally;
 
 Tally runner_run(scd_client *client, const Feed *feed);
 
+/* Appends the counts, as in "2 compiled, 5 reused, 0 failed". */
+void tally_describe(const Tally *tally, Buffer *text);
 /* Prints the one-line summary on standard error. */
 void tally_print(const Tally *tally);
 

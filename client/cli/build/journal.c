@@ -1,5 +1,6 @@
 #include "client/cli/build/journal.h"
 
+#include "client/request.h"
 #include "protocol/frame.h"
 #include "support/utf8.h"
 
@@ -31,6 +32,7 @@ static void add_record(Journal *journal, const Job *job, const Ending *ending)
     bool unwritten = status == STATUS_OK && ending->report->exit_code;
     json_put_string(record, "status", status_name(unwritten ? STATUS_FILE_ERROR : status));
     cJSON_AddBoolToObject(record, "reused", result && scd_result_reused(result));
+    cJSON_AddBoolToObject(record, "remote", result && result->is_remote);
     cJSON_AddNumberToObject(record, "microseconds",
                             result ? (double)scd_result_microseconds(result) : 0);
     json_put_string(record, "diagnostics", buffer_string(&ending->report->err));
