@@ -21,6 +21,7 @@ import contenders
 import latency
 import load
 import own_shaders
+import remote
 import report
 import workloads
 from measure import MOST_ROUNDS, Race, Settings
@@ -28,7 +29,8 @@ from rig import ROOT, Failure, Rig
 from tools import DXC, Unsupported
 
 CASES = {"hit": latency.cache_hit, "watch": latency.watch, "fairness": load.fairness,
-         "scale": load.scale}
+         "scale": load.scale, "shared-cache": remote.shared_cache, "farm": remote.farm,
+         "server-cost": remote.server_cost}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -104,12 +104,16 @@ class Rig:
         return json.loads(subprocess.run([self.cli, "status", "--json"], env=self.environment,
                                          capture_output=True, check=True).stdout)
 
-    def restart_daemon(self, **settings: object) -> None:
-        """A new daemon, so that nothing is remembered in memory either, on an empty cache."""
+    def forget_daemon(self, **settings: object) -> None:
+        """The next command starts a new one, on an empty cache."""
         self.stop_daemon()
         shutil.rmtree(self.scratch / "cache", ignore_errors=True)
         self.config.write_text(json.dumps({"workers": self.parallel, **settings}))
         self.has_daemon = True
+
+    def restart_daemon(self, **settings: object) -> None:
+        """A new daemon, so that nothing is remembered in memory either, on an empty cache."""
+        self.forget_daemon(**settings)
         started = subprocess.run([self.cli, "passes"], env=self.environment, text=True,
                                  capture_output=True)
         if started.returncode:

@@ -36,6 +36,13 @@ def test_every_contender_gives_the_same_outputs_and_a_chart_is_drawn(tmp_path):
     assert list(ElementTree.parse(chart).getroot().itertext()).count("glslc-small") == 3
 
 
+def test_the_shared_cache_and_the_farm_give_the_same_outputs():
+    done = bench("shared-cache", "farm", "server-cost")
+    assert done.returncode == 0, done.stdout + done.stderr
+    for reading in "20 ms away, times the pool", "too, times faster", "a hit of glslc-heavy":
+        assert reading in done.stdout
+
+
 @pytest.mark.skipif(not DXC, reason="SHADERCD_DXC is not set")
 def test_hlsl_with_debug_information_is_the_same_from_the_pool():
     done = bench("dxc-permutations-debug", "--contenders=process,pool,batch:off")

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+import corpus
 from harness import FRAGMENT, PIXEL, finish, needs_dxc, wait_until
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
 
@@ -123,6 +124,33 @@ def test_the_build_is_finished_locally(studio, blow):
         assert "8 compiled" in finish_build(sender, running, 8)
         if blow == "straggles":
             farm.wait_for_jobs(0, 0)
+
+
+@pytest.mark.skipif(not corpus.CORPUS, reason="SHADERCD_CORPUS is not set")
+@pytest.mark.parametrize("blow", ["farm dies", "server dies", "server freezes", "values rot"])
+def test_real_shaders_are_right_whatever_happens_in_mid_build(studio, blow):
+    """Nothing is held still here, and the waits are the usual ones."""
+    jobs = [[*words, "-o", "out/a.spv"] for words in corpus.jobs("glslc-ggml")[::5]]
+    expected = [each["files"].get("out/a.spv") for each in corpus.real_answers("glslc", jobs)]
+    farm, sender = studio.farm(), studio.sender(wait_ms=None, timeout_ms=None)
+    corpus.link_corpus(sender.dir)
+    lines = [["glslc", *words[:-1], f"{number}.spv"] for number, words in enumerate(jobs)]
+    running = sender.start(sender.program, "batch", sender.write_batch(lines))
+    wait_until(lambda: studio.server.calls("rpush") or running.poll() is not None)
+
+    def rot():
+        while running.poll() is None:
+            for key in studio.server.keys("*:results:*") + studio.server.keys("*:sources:*"):
+                studio.server("SETRANGE", key, 80, "rot")
+
+    {"farm dies": farm.daemon.kill, "server dies": studio.server.kill, "values rot": rot,
+     "server freezes": lambda: studio.server.process.send_signal(signal.SIGSTOP)}[blow]()
+    finish(running)
+    assert [sender.read(words[-1]) for words in lines] == expected
+    if blow == "values rot":
+        sender.cli("cache", "clear")
+        assert "damaged" in sender.batch(lines).err
+        assert [sender.read(words[-1]) for words in lines] == expected
 
 
 def test_the_farm_can_win_a_race(studio):

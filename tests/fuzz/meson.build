@@ -26,6 +26,7 @@ fuzz_targets = {
   'manifest': [['files.c', 'tree.c'], cli],
   'messages': [['files.c', 'stand_ins.c'], [daemon, cli]],
   'scan': [[], daemon],
+  'server': [[], daemon],
 }
 
 # Only ./dev fuzz builds them. Every build lists them, so that clang-tidy knows their flags.

@@ -173,6 +173,14 @@ def archives() -> Iterator[bytes]:
                    files=[{"path": path, "size": 6}, {"path": "b.h", "size": 1}])
 
 
+def servers() -> Iterator[bytes]:
+    yield b"rediss://user:p%40ss@[::1]:6380/2"
+    yield b"shadercd-secret-" + b"5a" * 32 + b"\n"
+    yield b"*1\r\n*2\r\n$17\r\nlast-delivered-id\r\n$3\r\n1-0\r\n-OOM full\r\n:1\r\n$-1\r\n"
+    yield (b'{"type":"order","path":"a","to":"msl","reply_to":"r","ticket":1,"paths":["a"]}\n'
+           + b"d" * 32 + b"|")
+
+
 class Target(NamedTuple):
     seeds: Callable[[], Iterator[bytes]]
     sources: list[str]  # whose short string literals make its dictionary
@@ -186,6 +194,7 @@ TARGETS = {
     "manifest": Target(manifests, ["client/cli/build/*.c"]),
     "messages": Target(conversations, ["protocol/[frs]*.c", "daemon/*.c", "client/*.c"]),
     "scan": Target(scans, ["daemon/scan/*.c"]),
+    "server": Target(servers, ["daemon/remote/[gou]*.c", "protocol/request.c"]),
 }
 
 
