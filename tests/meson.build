@@ -1,6 +1,6 @@
 cmocka = dependency('cmocka')
 
-foreach name : ['frame', 'keys', 'remote', 'scan', 'scheduler', 'support']
+foreach name : ['frame', 'keys', 'scan', 'scheduler', 'support'] + (is_windows ? [] : ['remote'])
   test(
     name,
     executable('test_' + name, 'unit/test_@0@.c'.format(name), dependencies: [daemon, cli, cmocka]),

@@ -2,7 +2,6 @@
 
 #include "daemon/remote/internal.h"
 
-#include <sodium/randombytes.h>
 #include <sodium/utils.h>
 
 char *group_name_of(const RemoteGroup *group, const char *kind, const Digest *digest)
@@ -20,12 +19,9 @@ char *group_jobs_stream(const RemoteGroup *group, const char *compiler)
     return group_name_of(group, "streams:jobs", &digest);
 }
 
-char *group_unique_name(const RemoteGroup *group, const char *kind)
+char *group_reply_list(const RemoteGroup *group, const Digest *sender)
 {
-    Digest digest;
-
-    randombytes_buf(&digest, sizeof digest);
-    return group_name_of(group, kind, &digest);
+    return group_name_of(group, "streams:replies", sender);
 }
 
 bool group_open(const RemoteGroup *group, const char *name, const Reply *value, Buffer *contents)

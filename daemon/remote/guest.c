@@ -50,12 +50,15 @@ static void end(Guest *guest)
 
 static bool send_reply(const Guest *guest, const Buffer *frame)
 {
-    Remote *remote = guest->lodging->group->remote;
+    const RemoteGroup *group = guest->lodging->group;
+    Remote *remote = group->remote;
+    char *list = group_reply_list(group, &guest->order.sender);
+    bool ok =
+        group_send_sealed(group, remote_on_reply, remote, "RPUSH %s %b", list, buffer_bytes(frame));
 
-    return group_send_sealed(guest->lodging->group, remote_on_reply, remote, "RPUSH %s %b",
-                             guest->order.reply_to, buffer_bytes(frame)) &&
-           redis_send(remote->writes, remote_on_reply, remote, "EXPIRE %s " STREAM_LIFE_SECONDS,
-                      guest->order.reply_to);
+    redis_send(remote->writes, remote_on_reply, remote, "EXPIRE %s " STREAM_LIFE_SECONDS, list);
+    free(list);
+    return ok;
 }
 
 static cJSON *reply_header(const Guest *guest, const char *type)

@@ -26,6 +26,7 @@ struct Remote {
     RemoteGroup *groups;
     size_t group_count;
     bool is_farm;
+    Digest id;        /* random: this daemon's name on the server */
     StringList files; /* that the settings came from */
     uint64_t files_stamp;
 
@@ -52,13 +53,13 @@ bool remote_check(Remote *remote, const Reply *reply);
 /* A callback for commands whose reply needs only that check. Its context is the Remote. */
 RedisCallback remote_on_reply;
 
-/* Another connection, for blocking commands. It wakes the daemon when it is ready. */
+/* Another connection, for blocking commands. */
 Redis *remote_open_listener(Remote *remote);
 
 /* The caller frees these. */
 char *group_name_of(const RemoteGroup *group, const char *kind, const Digest *digest);
 char *group_jobs_stream(const RemoteGroup *group, const char *compiler);
-char *group_unique_name(const RemoteGroup *group, const char *kind);
+char *group_reply_list(const RemoteGroup *group, const Digest *sender);
 
 /* As envelope_open, for a reply that may be nil. Notes a value that is there but wrong. */
 bool group_open(const RemoteGroup *group, const char *name, const Reply *value, Buffer *contents);

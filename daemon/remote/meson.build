@@ -1,4 +1,4 @@
-if host_machine.system() == 'windows'
+if is_windows
   remote_sources = files('absent.c')
   remote_libraries = []
 else

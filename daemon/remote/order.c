@@ -17,13 +17,13 @@ const Digest *order_digest(const Order *order, size_t index)
 bool order_encode(const Order *order, Buffer *output)
 {
     cJSON *header = header_new("order");
-    Bytes digests = {(const char *)order->digests, order->paths.count * sizeof(Digest)};
+    const Bytes blobs[] = {{(const char *)order->digests, order->paths.count * sizeof(Digest)},
+                           {(const char *)&order->sender, sizeof(Digest)}};
 
     request_to_json(&order->request, header);
-    json_put_string(header, "reply_to", order->reply_to);
     json_put_count(header, "ticket", order->ticket);
     json_put_strings(header, "paths", &order->paths);
-    return frame_encode(output, header, &digests, 1);
+    return frame_encode(output, header, blobs, COUNT_OF(blobs));
 }
 
 static bool read_fields(const Frame *frame, Order *order)
@@ -32,12 +32,13 @@ static bool read_fields(const Frame *frame, Order *order)
     bool has_request = !problem;
 
     free(problem);
-    order->reply_to = string_copy(json_string(frame->header, "reply_to"));
     order->ticket = json_count(frame->header, "ticket");
-    if (!has_request || !order->reply_to || !json_strings(frame->header, "paths", &order->paths) ||
-        !order->paths.count || order->paths.count > LIMIT_JOB_PATHS || frame->blob_count != 1 ||
+    if (!has_request || !json_strings(frame->header, "paths", &order->paths) ||
+        !order->paths.count || order->paths.count > LIMIT_JOB_PATHS || frame->blob_count != 2 ||
+        frame->blobs[1].size != sizeof(Digest) ||
         frame->blobs[0].size != order->paths.count * sizeof(Digest))
         return false;
+    memcpy(&order->sender, frame->blobs[1].data, sizeof(Digest));
     order->digests = memory_resize(NULL, order->paths.count, sizeof(Digest));
     memcpy(order->digests, frame->blobs[0].data, frame->blobs[0].size);
     return true;
@@ -58,7 +59,6 @@ bool order_decode(Bytes input, Order *order)
 void order_free(Order *order)
 {
     request_free(&order->request);
-    free(order->reply_to);
     string_list_free(&order->paths);
     free(order->digests);
     *order = (Order){};

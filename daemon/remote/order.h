@@ -7,7 +7,7 @@
 
 typedef struct {
     Request request;
-    char *reply_to;   /* the list that its sender reads */
+    Digest sender;    /* which names the list for the reply */
     uint64_t ticket;  /* the sender's number for it */
     StringList paths; /* the source first */
     Digest *digests;  /* all zeros for a path where there is no file */

@@ -2,6 +2,7 @@
 
 #include "daemon/remote/internal.h"
 
+#include <sodium/randombytes.h>
 #include <string.h>
 
 #include "daemon/log.h"
@@ -80,6 +81,13 @@ static void on_wake(void *owner)
     daemon_wake(((Remote *)owner)->daemon);
 }
 
+/* Waking any other daemon would keep it from ever counting as idle. */
+static void resume_farm_work(void *owner)
+{
+    if (((Remote *)owner)->is_farm)
+        on_wake(owner);
+}
+
 static void on_ready(void *owner)
 {
     Remote *remote = owner;
@@ -89,7 +97,7 @@ static void on_ready(void *owner)
         string_replace(&remote->trouble, NULL);
         remote->is_slow = false;
     }
-    daemon_wake(remote->daemon);
+    resume_farm_work(remote);
 }
 
 static void on_lost(void *owner, const char *cause)
@@ -99,7 +107,7 @@ static void on_lost(void *owner, const char *cause)
 
 Redis *remote_open_listener(Remote *remote)
 {
-    static const RedisEvents events = {on_wake, on_lost};
+    static const RedisEvents events = {resume_farm_work, on_lost};
 
     return redis_open(&remote->daemon->loop, &remote->server, true, &events, remote);
 }
@@ -111,6 +119,7 @@ void remote_start(Remote *remote, Daemon *daemon)
     if (!remote)
         return;
     remote->daemon = daemon;
+    randombytes_buf(&remote->id, sizeof remote->id);
     remote->reads = redis_open(&daemon->loop, &remote->server, false, &events, remote);
     lookups_start(remote);
     for (RemoteGroup *group = remote->groups; group < remote->groups + remote->group_count;

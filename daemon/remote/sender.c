@@ -128,7 +128,7 @@ static void on_posted(void *context, const Reply *reply)
 static bool encode_order(const Offer *offer, Buffer *output)
 {
     const Job *job = offer->job;
-    Order order = {.reply_to = string_copy(offer->sender->reply_list), .ticket = offer->ticket};
+    Order order = {.sender = offer->sender->remote->id, .ticket = offer->ticket};
 
     request_copy(&order.request, &job->request);
     order.request.explain = false;
@@ -324,7 +324,7 @@ static Sender *sender_new(RemoteGroup *group, const char *compiler)
     *sender = (Sender){
         .group = group,
         .remote = group->remote,
-        .reply_list = group_unique_name(group, "streams:replies"),
+        .reply_list = group_reply_list(group, &group->remote->id),
         .uploads.group = group,
         .timer = timer_new(&group->remote->daemon->loop, on_timer, sender),
     };

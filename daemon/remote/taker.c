@@ -252,7 +252,7 @@ Taker *taker_new(RemoteGroup *group)
                     .connection = connection_for_farm(daemon, group->trust_group),
                     .ended = on_guest_ended},
         .remote = group->remote,
-        .consumer = group_unique_name(group, "daemon"),
+        .consumer = group_name_of(group, "daemon", &group->remote->id),
         .listener = remote_open_listener(group->remote),
         .timer = timer_new(&daemon->loop, on_tick, taker),
     };

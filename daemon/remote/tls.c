@@ -6,6 +6,8 @@
 #include <openssl/ssl.h>
 #include <uv.h>
 
+#include "support/library.h"
+
 #define OPENSSL_FUNCTIONS(X)                                                                       \
     X(BIO_ctrl_pending)                                                                            \
     X(BIO_new)                                                                                     \
@@ -49,16 +51,14 @@ struct Tls {
     BIO *input, *output;
 };
 
-/* The library stays loaded, as it must for its exit handlers. */
 static bool load_library(TlsTrust *api, Buffer *error)
 {
-    uv_lib_t library;
+    void *library = library_open(LIBRARY_NAME);
 
-#define LOAD(name) &&!uv_dlsym(&library, #name, (void **)&api->name)
-    if (!uv_dlopen(LIBRARY_NAME, &library) OPENSSL_FUNCTIONS(LOAD))
+#define LOAD(name) &&(api->name = library_symbol(library, #name))
+    if (library OPENSSL_FUNCTIONS(LOAD))
         return true;
-    buffer_printf(error, "TLS needs OpenSSL: %s", uv_dlerror(&library));
-    uv_dlclose(&library);
+    buffer_printf(error, "TLS needs OpenSSL: %s", library_error());
     return false;
 }
 

@@ -16,7 +16,7 @@ struct Wire {
     unsigned attempt, address_count, tried_count;
     uv_connect_t connecting;
     uv_tcp_t *socket;
-    bool is_connected;
+    bool is_looking_up, is_connected;
     int error; /* to be reported at the next turn */
     Timer *turn;
     Tls *tls;
@@ -189,6 +189,7 @@ static void on_looked_up(uv_getaddrinfo_t *request, int status, struct addrinfo 
 {
     Wire *wire = request->data;
 
+    wire->is_looking_up = false;
     wire->addresses = addresses;
     for (; addresses; addresses = addresses->ai_next)
         wire->address_count++;
@@ -216,8 +217,8 @@ Wire *wire_open(uv_loop_t *loop, const Server *server, unsigned attempt, const W
                                &(struct addrinfo){.ai_socktype = SOCK_STREAM});
     if (error)
         fail_soon(wire, error);
-    else
-        wire->references++;
+    wire->is_looking_up = !error;
+    wire->references += !error;
     free(port);
     return wire;
 }
@@ -247,6 +248,8 @@ void wire_close(Wire *wire)
 {
     wire->events = NULL;
     timer_free(wire->turn);
+    if (wire->is_looking_up)
+        uv_cancel((uv_req_t *)&wire->look_up);
     close_socket(wire);
     release(wire);
 }

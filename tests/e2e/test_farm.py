@@ -130,8 +130,9 @@ def test_the_build_is_finished_locally(studio, blow):
 @pytest.mark.parametrize("blow", ["farm dies", "server dies", "server freezes", "values rot"])
 def test_real_shaders_are_right_whatever_happens_in_mid_build(studio, blow):
     """Nothing is held still here, and the waits are the usual ones."""
-    jobs = [[*words, "-o", "out/a.spv"] for words in corpus.jobs("glslc-ggml")[::5]]
-    expected = [each["files"].get("out/a.spv") for each in corpus.real_answers("glslc", jobs)]
+    jobs = [[*words, "-o", f"out/{i}.spv"] for i, words in enumerate(corpus.jobs("glslc-ggml"))]
+    jobs = jobs[::5]
+    expected = [each["files"].popitem()[1] for each in corpus.real_answers("glslc", jobs)]
     farm, sender = studio.farm(), studio.sender(wait_ms=None, timeout_ms=None)
     corpus.link_corpus(sender.dir)
     lines = [["glslc", *words[:-1], f"{number}.spv"] for number, words in enumerate(jobs)]

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from harness import wait_until
+from harness import wait_for_exit, wait_until
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
 
 
@@ -102,6 +102,18 @@ def test_a_flush_or_a_closed_connection_is_mended(studio):
     build(site, 4)
     site.stop()
     assert len(studio.server.keys("*")) == 2
+
+
+def test_reconnecting_does_not_keep_an_idle_daemon_alive(studio):
+    site = studio.site(config={"idle_seconds": 1})
+    pid = site.status()["pid"]
+
+    def has_left():
+        studio.server("CLIENT", "KILL", "TYPE", "normal")
+        return not site.socket.exists()
+
+    wait_until(has_left)
+    wait_for_exit(pid)
 
 
 @pytest.mark.parametrize("answer", [b"HTTP/1.1 400 Bad Request\r\n\r\n", b"*2000000000\r\n",

@@ -177,8 +177,8 @@ def servers() -> Iterator[bytes]:
     yield b"rediss://user:p%40ss@[::1]:6380/2"
     yield b"shadercd-secret-" + b"5a" * 32 + b"\n"
     yield b"*1\r\n*2\r\n$17\r\nlast-delivered-id\r\n$3\r\n1-0\r\n-OOM full\r\n:1\r\n$-1\r\n"
-    yield (b'{"type":"order","path":"a","to":"msl","reply_to":"r","ticket":1,"paths":["a"]}\n'
-           + b"d" * 32 + b"|")
+    yield (b'{"type":"order","path":"a","to":"msl","ticket":1,"paths":["a"]}\n'
+           + (b"d" * 32 + b"|") * 2)
 
 
 class Target(NamedTuple):

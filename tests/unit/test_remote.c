@@ -98,8 +98,7 @@ static void replies_may_come_byte_by_byte_but_not_in_any_size(void **state)
 
 static void an_order_tells_missing_files_from_empty_ones(void **state)
 {
-    Order order = {.request = {.path = string_copy("a.frag"), .to = FORMAT_SPIRV},
-                   .reply_to = string_copy("list")};
+    Order order = {.request = {.path = string_copy("a.frag"), .to = FORMAT_SPIRV}};
     Digest empty = digest_of(bytes_of_string(""));
     Buffer encoded = {};
 
