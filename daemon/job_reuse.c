@@ -239,7 +239,7 @@ static void on_remote_overdue(void *owner)
 static void on_remote_answer(void *owner, size_t index, const Buffer *value)
 {
     Job *job = owner;
-    Sharing level = first_level(job) + index;
+    Sharing level = first_level(job) + (unsigned)index;
 
     job->remote_lookup = NULL;
     if (value) {

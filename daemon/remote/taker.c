@@ -133,8 +133,10 @@ static void keep_stream(const Taker *taker, Redis *redis)
 static void leave_stream(Taker *taker)
 {
     /* The newest first, so that followers go before the jobs that they follow. */
-    while (taker->claims.count)
-        drop(taker->claims.last->item, true);
+    for (Link *link = taker->claims.last, *previous; link; link = previous) {
+        previous = link->previous;
+        drop(link->item, true);
+    }
     if (taker->has_joined)
         redis_send(taker->remote->writes, NULL, NULL, "XGROUP DELCONSUMER %s " CONSUMER_GROUP " %s",
                    taker->stream, taker->consumer);

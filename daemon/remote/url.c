@@ -53,9 +53,10 @@ static const char *take_host(const char *text, ServerUrl *url)
     return end + is_bracketed;
 }
 
+/* The number follows one character of punctuation. */
 static bool take_number(const char **text, unsigned *number)
 {
-    const char *start = *text;
+    const char *start = ++*text;
 
     for (*number = 0; isdigit((unsigned char)**text) && *number <= LARGEST_NUMBER; ++*text)
         *number = *number * 10 + (unsigned)(**text - '0');
@@ -74,9 +75,10 @@ const char *url_parse(const char *text, ServerUrl *url)
     if (!rest)
         return "it names no host";
     int host_size = (int)(rest - host);
-    if (*rest == ':' && (rest++, !take_number(&rest, &url->port) || !url->port))
+    if (*rest == ':' && (!take_number(&rest, &url->port) || !url->port))
         return "its port is not a number from 1 to 65535";
-    if (*rest == '/' && isgraph((unsigned char)*++rest) && !take_number(&rest, &url->database))
+    if (*rest == '/' && !take_number(&rest, &url->database) &&
+        (url->database || isgraph((unsigned char)*rest)))
         return "its path is not the number of a database";
     if (rest[strspn(rest, " \t\r\n")])
         return "only a port and the number of a database may follow its host";

@@ -167,13 +167,15 @@ static void on_connected(uv_connect_t *request, int status)
 
 static void connect_to_next(Wire *wire, int last_error)
 {
+    const struct addrinfo *address = wire->addresses;
+
     close_socket(wire);
-    if (wire->tried_count == wire->address_count) {
+    if (!address || wire->tried_count == wire->address_count) {
         fail_soon(wire, last_error);
         return;
     }
-    const struct addrinfo *address = wire->addresses;
-    for (unsigned skip = (wire->attempt + wire->tried_count++) % wire->address_count; skip; skip--)
+    for (unsigned skip = (wire->attempt + wire->tried_count++) % wire->address_count;
+         skip && address->ai_next; skip--)
         address = address->ai_next;
     wire->socket = memory_zeroed(1, sizeof *wire->socket);
     uv_tcp_init(wire->look_up.loop, wire->socket);

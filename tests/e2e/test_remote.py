@@ -125,7 +125,7 @@ def test_look_ups_are_pipelined_and_jobs_do_not_wait_for_writes(studio):
     wait_for(second, connected=True)
     studio.server.process.send_signal(signal.SIGSTOP)
     running = start_build(second, 4)
-    wait_until(lambda: unread_bytes(studio.server.port) > 4 * 3 * 64, "four look-ups at once")
+    wait_until(lambda: unread_bytes(studio.server.port) > 1000, "four look-ups of 300 bytes")
     studio.server.process.send_signal(signal.SIGCONT)
     assert "0 compiled" in finish_build(second, running, 4)
 

@@ -105,15 +105,9 @@ def test_a_flush_or_a_closed_connection_is_mended(studio):
 
 
 def test_reconnecting_does_not_keep_an_idle_daemon_alive(studio):
-    site = studio.site(config={"idle_seconds": 1})
-    pid = site.status()["pid"]
-
-    def has_left():
-        studio.server("CLIENT", "KILL", "TYPE", "normal")
-        return not site.socket.exists()
-
-    wait_until(has_left)
-    wait_for_exit(pid)
+    server = studio.start_server("--timeout", 1)
+    wait_for_exit(studio.site(config={"idle_seconds": 3}).status()["pid"])
+    assert server.calls("ping") > 3  # ours, and the daemon's first two
 
 
 @pytest.mark.parametrize("answer", [b"HTTP/1.1 400 Bad Request\r\n\r\n", b"*2000000000\r\n",
