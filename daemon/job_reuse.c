@@ -226,6 +226,14 @@ static Sharing first_level(const Job *job)
     return job->file_count > job->scanned_count ? SHARING_SAME_REQUEST : job->keys.widest;
 }
 
+static Sharing level_of(const Job *job, size_t key_index)
+{
+    size_t level = first_level(job) + key_index;
+
+    return level == SHARING_SAME_TEXT || level == SHARING_SAME_FILES ? (Sharing)level
+                                                                     : SHARING_SAME_REQUEST;
+}
+
 static void on_remote_overdue(void *owner)
 {
     Job *job = owner;
@@ -239,7 +247,7 @@ static void on_remote_overdue(void *owner)
 static void on_remote_answer(void *owner, size_t index, const Buffer *value)
 {
     Job *job = owner;
-    Sharing level = first_level(job) + (unsigned)index;
+    Sharing level = level_of(job, index);
 
     job->remote_lookup = NULL;
     if (value) {
@@ -260,7 +268,7 @@ static void on_stored(void *owner, const StoreAnswer *answer)
     size_t count = 0;
 
     job->lookup = NULL;
-    if (answer->found && use_value(job, first_level(job) + answer->index, &answer->value, false))
+    if (answer->found && use_value(job, level_of(job, answer->index), &answer->value, false))
         return;
     for (Sharing level = first_level(job); level < SHARING_NONE; level++)
         keys[count++] = *key_at(job, level);

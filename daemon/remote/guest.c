@@ -1,6 +1,7 @@
 #include "daemon/remote/guest.h"
 
 #include "daemon/job.h"
+#include "daemon/pressure.h"
 #include "daemon/remote/order.h"
 #include "daemon/remote/stream.h"
 
@@ -35,6 +36,7 @@ static void guest_free(Guest *guest)
     for (size_t i = 0; i < guest->order.paths.count; i++)
         file_release(guest->files[i]);
     scope_release(guest->scope);
+    pressure_account(guest->lodging->connection);
     order_free(&guest->order);
     string_list_free(&guest->fetch);
     free(guest->files);
