@@ -98,6 +98,25 @@ def test_source_stays_at_home(studio, reason):
     assert farm.jobs()["compiled"] == 0 and not warnings(sender)
 
 
+def test_one_farm_daemon_keeps_its_groups_apart(studio):
+    keys = {name: studio.make_key(name)[0] for name in ("east", "west")}
+    farm = studio.farm(key_file=None, trust_groups={
+        name: {"key_file": key} for name, key in keys.items()})
+    for name, key in keys.items():
+        assert "1 on the farm" in on_the_farm(studio.sender(group=name, key_file=key), [tinted(0)])
+        wait_until(lambda: studio.server.keys(f"shadercd:{name}:results:*"))
+    assert farm.jobs()["compiled"] == 2
+
+
+def test_a_full_server_takes_no_jobs(studio):
+    studio.farm()
+    sender = studio.sender()
+    studio.server("CONFIG", "SET", "maxmemory", 1)
+    errors = on_the_farm(sender, [tinted(0)], returned=lambda: wait_until(lambda: warnings(sender)))
+    assert "1 compiled" in errors and "it is full" in warnings(sender)[0]
+    assert sender.read("0.spv") == sender.glslc("lit.frag", "-DVALUE=0")
+
+
 def test_a_dead_daemons_jobs_are_reclaimed(studio):
     doomed, sender = studio.farm(), studio.sender()
     with sender.frozen_workers():
