@@ -32,6 +32,9 @@ static bool check_source(const File *source, const Request *request, Result *res
     Bytes text = content_bytes(source->content);
     if (format_is_binary(format) || (format == FORMAT_HLSL && dxc_request_takes_binary(request)))
         return true;
+    /* Only there does DXC read it rightly. */
+    if (SYSTEM_IS_WINDOWS && format == FORMAT_HLSL && bytes_are_utf16(text))
+        return true;
     if (bytes_are_utf16(text))
         return result_fail(result, STATUS_COMPILE_ERROR, "the source is UTF-16; save it as UTF-8");
     /* A C caller may well count its string's terminator. */

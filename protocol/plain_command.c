@@ -149,13 +149,36 @@ static void add_dxc_words(const Request *request, StringList *words)
         string_list_add(words, "-spirv");
 }
 
+/* For cmd, and then the C library. A doubled quote keeps both inside the word. Only outside quotes
+ * can a percent sign be escaped. Backslashes are special only before a quote. */
+static void append_for_cmd(Buffer *line, const char *word)
+{
+    buffer_append_string(line, "\"");
+    for (size_t backslashes = 0;; word++) {
+        for (size_t i = 0; strchr("\"%", *word) && i < backslashes; i++)
+            buffer_append_string(line, "\\");
+        if (!*word)
+            break;
+        if (*word == '"' || *word == '%')
+            buffer_append_string(line, *word == '"' ? "\"\"" : "\"^%\"");
+        else
+            buffer_append(line, word, 1);
+        backslashes = *word == '\\' ? backslashes + 1 : 0;
+    }
+    buffer_append_string(line, "\"");
+}
+
 void shell_append_word(Buffer *line, const char *word)
 {
     static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
 
     if (word[0] && !word[strspn(word, plain)]) {
         buffer_append_string(line, word);
+        return;
+    }
+    if (SYSTEM_IS_WINDOWS) {
+        append_for_cmd(line, word);
         return;
     }
     buffer_append_string(line, "'");

@@ -155,7 +155,7 @@ int file_replace(const char *path, Bytes contents)
     DWORD attributes = wide && !is_device ? GetFileAttributesW(wide) : INVALID_FILE_ATTRIBUTES;
 
     free(wide);
-    if (is_device)
+    if (is_device || (attributes != INVALID_FILE_ATTRIBUTES && file_facts(path).kind == KIND_OTHER))
         return write_and_close(open_file(path, GENERIC_WRITE, OPEN_EXISTING), contents);
     if (attributes == INVALID_FILE_ATTRIBUTES)
         return replace_by_rename(path, contents);

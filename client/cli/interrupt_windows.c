@@ -2,18 +2,27 @@
 
 #include <stdatomic.h>
 
+#include "protocol/status.h"
+#include "support/process.h"
 #include "support/win32.h"
 
-static atomic_bool happened;
+static atomic_bool is_put_off, happened;
 
 static BOOL WINAPI on_control(DWORD event)
 {
-    return (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) &&
-           !atomic_exchange(&happened, true);
+    if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT)
+        return FALSE;
+    if (!atomic_exchange(&is_put_off, false))
+        process_end(EXIT_INTERRUPTED);
+    happened = true;
+    return TRUE;
 }
 
 void interrupt_catch(void)
 {
+    is_put_off = true;
+    /* Windows keeps a handler as often as it is added. */
+    SetConsoleCtrlHandler(on_control, FALSE);
     SetConsoleCtrlHandler(on_control, TRUE);
 }
 
@@ -24,5 +33,5 @@ bool interrupt_happened(void)
 
 void interrupt_release(void)
 {
-    SetConsoleCtrlHandler(on_control, FALSE);
+    is_put_off = false;
 }

@@ -264,6 +264,7 @@ static void walk_include(Scan *scan, Cursor *cursor)
         cursor->attempt++;
         if (!file->outline)
             return;
+        search_note_route(scan, name, cursor->attempt - 1, file);
         enter_include(scan, cursor, file);
     } else {
         /* Not found: an error, unless an unresolved conditional skips it. */
@@ -334,8 +335,8 @@ ScanStep scan_run(Scan *scan)
     }
     if (scan->is_waiting)
         return SCAN_NEEDS_FILE;
-    if (scan->has_once && (scan->has_doubled_slash || SYSTEM_IS_WINDOWS))
-        scan_give_up(scan, "a doubled slash in a path may defeat #pragma once");
+    if (scan->has_once && scan->has_two_spellings)
+        scan_give_up(scan, "two spellings of a path may defeat #pragma once");
     return scan_spend(scan, 0) ? SCAN_DONE : SCAN_GAVE_UP;
 }
 
@@ -365,6 +366,7 @@ void scan_free(Scan *scan)
         return;
     for (uint32_t i = 0; i < scan->file_count; i++) {
         free(scan->files[i]->path);
+        free(scan->files[i]->route);
         free(scan->files[i]->reached);
         free(scan->files[i]);
     }

@@ -45,7 +45,7 @@ static char *spell_for_dxc(Scan *scan, Bytes directory, const char *name)
         scan_give_up(scan, "a directory is spelt with a backslash or two leading slashes");
     for (const char *at = out; *at; at++) {
         if (*at == '/' && out[-1] == '/')
-            scan->has_doubled_slash = true;
+            scan->has_two_spellings = true;
         else
             *out++ = *at;
     }
@@ -66,7 +66,7 @@ static char *dxc_candidate(Scan *scan, const char *name, bool is_quoted, size_t 
     if (attempt < includers) {
         const char *includer = scan->cursors[includers - 1 - attempt].file->path;
         size_t size = (size_t)(strrchr(includer, '/') - includer);
-        scan->has_doubled_slash |= !size;
+        scan->has_two_spellings |= !size;
         return spell_for_dxc(scan, (Bytes){includer, size + 1}, name);
     }
     if (attempt - includers < directories->count)
@@ -98,6 +98,30 @@ char *search_candidate(Scan *scan, Bytes quoted_name, size_t attempt)
         return path;
     free(path);
     return NULL;
+}
+
+/* Stand-ins for the source's directory and the include directories keep equal routes equal to DXC,
+ * however it spells those. It puts a slash after an includer's directory, and a backslash after an
+ * include directory. */
+void search_note_route(Scan *scan, Bytes quoted_name, size_t attempt, File *file)
+{
+    size_t includers = quoted_name.data[0] == '"' ? scan->cursor_count : 0;
+    Buffer route = {};
+
+    if (!SYSTEM_IS_WINDOWS || scan->language != LANGUAGE_HLSL)
+        return;
+    if (attempt < includers) {
+        const char *includer = scan->cursors[includers - 1 - attempt].file->route;
+        buffer_printf(&route, "%.*s/",
+                      includer ? (int)(path_base_name(includer) - includer) - 1 : 1,
+                      includer ? includer : "|");
+    } else {
+        buffer_printf(&route, "|%zu\\", attempt - includers);
+    }
+    buffer_append(&route, quoted_name.data + 1, quoted_name.size - 2);
+    scan->has_two_spellings |= file->route && strcmp(file->route, route.data) != 0;
+    free(file->route);
+    file->route = buffer_take_string(&route);
 }
 
 char *search_source_path(Scan *scan)

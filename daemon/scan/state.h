@@ -18,6 +18,7 @@ enum {
 typedef struct {
     char *path;
     const Outline *outline; /* NULL when there is no such file */
+    char *route;            /* see search_note_route */
     uint32_t number;
     uint32_t once; /* the macro that stands for its #pragma once, or NAME_NONE */
     bool *reached; /* for each name of the outline */
@@ -72,7 +73,7 @@ struct Scan {
     const char *obstacle;
     bool may_be_es, may_forbid_continuations;
     bool version_is_late; /* something stands before an ES shader's #version */
-    bool has_once, has_doubled_slash;
+    bool has_once, has_two_spellings;
     bool needs_places;
     bool is_waiting; /* for the last of `files` */
     uint64_t budget; /* for macros.work */
@@ -108,6 +109,9 @@ void prelude_read(Scan *scan, const Outline *source);
 /* search.c: the path that the compiler tries at this attempt for the innermost cursor's #include,
  * for the caller to free. NULL after the last, and when the scan gives up. */
 char *search_candidate(Scan *scan, Bytes quoted_name, size_t attempt);
+/* On Windows, DXC takes a/b.h and a\b.h for two files. Notes whether that attempt may have spelt
+ * the file otherwise than an earlier one did. */
+void search_note_route(Scan *scan, Bytes quoted_name, size_t attempt, File *file);
 char *search_source_path(Scan *scan);
 
 /* reach.c: marks the macros that the events can expand or test. */

@@ -32,7 +32,7 @@ def pool(rig: Rig, tool: Tool, jobs: list[Job]) -> Invocation:
 
 def pool_mimalloc(rig: Rig, tool: Tool, jobs: list[Job]) -> Invocation:
     library = ctypes.util.find_library("mimalloc")
-    if not library:
+    if not library or rig.is_windows:
         raise Unsupported("mimalloc is not installed")
     command = pool(rig, tool, jobs).command
     if b"libasan" in Path(command[0]).read_bytes():

@@ -30,6 +30,7 @@ class Invocation:
 class Rig:
     def __init__(self, build: Path, scratch: Path, parallel: int) -> None:
         self.build, self.scratch, self.parallel = build, scratch, parallel
+        self.is_windows = (build / "shadercd.exe").exists()
         self.cli = self.built("shaderc-cli")
         self.checkout = scratch / "checkout-0"
         self.moves = 0
@@ -40,12 +41,15 @@ class Rig:
                             or name == "SHADERCD_DXC"}
         self.environment.update(SHADERCD_SOCKET=str(scratch / "socket"),
                                 SHADERCD_CACHE_DIR=str(scratch / "cache"),
-                                SHADERCD_CONFIG=str(self.config))
+                                SHADERCD_CONFIG=str(self.config), WINEPATH=str(build))
 
     def built(self, name: str) -> str:
-        for path in self.build / name, self.build / "tests/bench" / name:
+        file = name + ".exe" * self.is_windows
+        for path in self.build / file, self.build / "tests/bench" / file:
             if path.is_file():
                 return str(path)
+        if self.is_windows:
+            raise Unsupported(f"{name} is not built for Windows")
         raise Failure(f"{self.build} holds no {name}; run ./dev build")
 
     def real(self, name: str) -> str:
@@ -59,6 +63,15 @@ class Rig:
             if path and Path(path).resolve().name != "shaderc-cli":
                 return path
         raise Unsupported(f"{name} is not installed")
+
+    def execute(self, command: list[str], environment: dict[str, str]) -> int:
+        """Its output goes to a file: under Wine, a daemon that it starts would hold a pipe open."""
+        if self.is_windows and not command[0].endswith(".exe"):
+            raise Unsupported("it does not run under Wine")
+        with open(self.scratch / "log", "wb") as log:
+            return subprocess.run(["wine64"] * self.is_windows + command, cwd=self.checkout,
+                                  env=environment, stdin=subprocess.DEVNULL, stdout=log,
+                                  stderr=log).returncode
 
     def write(self, name: str, lines: Iterable[str]) -> str:
         path = self.checkout / name
@@ -77,11 +90,9 @@ class Rig:
         shutil.rmtree(self.checkout / "bench-out", ignore_errors=True)
         (self.checkout / "bench-out").mkdir()
         environment = self.environment | invocation.environment
-        with open(self.scratch / "log", "wb") as log:
-            start = time.perf_counter()
-            subprocess.run(invocation.command, cwd=self.checkout, env=environment,
-                           stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-            return time.perf_counter() - start
+        start = time.perf_counter()
+        self.execute(invocation.command, environment)
+        return time.perf_counter() - start
 
     def last_words(self) -> str:
         return (self.scratch / "log").read_text(errors="replace")[-1000:].strip()
@@ -101,8 +112,8 @@ class Rig:
         shutil.rmtree(old)
 
     def status(self) -> Any:
-        return json.loads(subprocess.run([self.cli, "status", "--json"], env=self.environment,
-                                         capture_output=True, check=True).stdout)
+        self.execute([self.cli, "status", "--json"], self.environment)
+        return json.loads((self.scratch / "log").read_bytes())
 
     def forget_daemon(self, **settings: object) -> None:
         """The next command starts a new one, on an empty cache."""
@@ -114,12 +125,10 @@ class Rig:
     def restart_daemon(self, **settings: object) -> None:
         """A new daemon, so that nothing is remembered in memory either, on an empty cache."""
         self.forget_daemon(**settings)
-        started = subprocess.run([self.cli, "passes"], env=self.environment, text=True,
-                                 capture_output=True)
-        if started.returncode:
-            raise Failure(f"the daemon did not start: {started.stderr}")
+        if self.execute([self.cli, "passes"], self.environment):
+            raise Failure(f"the daemon did not start: {self.last_words()}")
 
     def stop_daemon(self) -> None:
         if self.has_daemon:
-            subprocess.run([self.cli, "stop"], env=self.environment, capture_output=True)
+            self.execute([self.cli, "stop"], self.environment)
         self.has_daemon = False

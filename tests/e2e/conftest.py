@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, DXC, SANITIZED, Site
+from harness import BUILD, DXC, SANITIZED, WINDOWS, Site
 
 # A shell ignores SIGINT in a background job, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -39,9 +39,12 @@ def site(make_site):
 
 @pytest.fixture
 def dxc():
-    """The real dxc program that belongs to the library in SHADERCD_DXC."""
+    """The real dxc program that belongs to the library in SHADERCD_DXC. For Windows there is
+    none to be had, so a program of ours calls the DLL directly."""
     if not DXC:
         pytest.skip("SHADERCD_DXC is not set")
+    if WINDOWS:
+        return str(BUILD / "tests/windows/direct-dxc")
     library = Path(DXC) if os.path.isdir(DXC) else Path(DXC).parent
     for program in (library / "dxc", library / "bin/dxc", library.parent / "bin/dxc"):
         if program.exists():
@@ -52,8 +55,8 @@ def dxc():
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
     """The build under test, installed and then moved to a folder with a space in its name."""
-    if SANITIZED:
-        pytest.skip("installs are tested in the release run")
+    if SANITIZED or WINDOWS:
+        pytest.skip("installs are tested in the release run on Linux")
     folder = tmp_path_factory.mktemp("install")
     subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir",
                     folder / "staged"], check=True)

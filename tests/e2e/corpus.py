@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from harness import launch
+
 CORPUS = Path(os.environ["SHADERCD_CORPUS"]) if os.environ.get("SHADERCD_CORPUS") else None
 MEMORY = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "shadercd-tests"
 
@@ -47,10 +49,10 @@ def _run_real(program, words):
         for word in words:
             if word.startswith("out/"):
                 (folder / os.path.dirname(word)).mkdir(parents=True, exist_ok=True)
-        done = subprocess.run([program, *words], cwd=folder, capture_output=True)
+        done = launch([program, *words], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        stdout, stderr = done.communicate()
         files = {f"out/{name}": data for name, data in files_under(folder / "out").items()}
-        return {"status": done.returncode, "stdout": done.stdout, "stderr": done.stderr,
-                "files": files}
+        return {"status": done.returncode, "stdout": stdout, "stderr": stderr, "files": files}
 
 
 def real_answers(program, commands):
@@ -59,9 +61,9 @@ def real_answers(program, commands):
     Gives a dict for each, with status, stdout, stderr and files (from path to bytes). Answers are
     kept on disk until the program or the corpus changes, since a whole list takes minutes.
     """
-    program = shutil.which(program)
+    file = shutil.which(program) or f"{program}.exe"
     newest = max(path.stat().st_mtime_ns for path in CORPUS.rglob("*"))
-    setting = (os.path.realpath(program), os.stat(program).st_mtime_ns, str(CORPUS), newest)
+    setting = (os.path.realpath(file), os.stat(file).st_mtime_ns, str(CORPUS), newest)
     MEMORY.mkdir(parents=True, exist_ok=True)
 
     def answer(words):

@@ -13,17 +13,30 @@ from pathlib import Path
 
 import pytest
 
+import wine
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SHADERCD_BUILD", ROOT / "build")).resolve()
 CLI = str(BUILD / "shaderc-cli")
 DAEMON = str(BUILD / "shadercd")
 DXC = os.environ.get("SHADERCD_DXC")
 FULL_ROUNDS = os.environ.get("SHADERCD_FULL_ROUNDS") == "1"
-SANITIZED = b"libasan" in Path(DAEMON).read_bytes()
+WINDOWS = wine.is_windows_program(DAEMON)
+SUFFIX = ".exe" if WINDOWS else ""
+DRIVE = "Z:" if WINDOWS else ""  # before an absolute path
+SYSTEM_USER = "S-1-5-18" if WINDOWS else "0"
+NOWHERE = "NUL" if WINDOWS else "/dev/null"
+SANITIZED = b"libasan" in Path(DAEMON + SUFFIX).read_bytes()
 PATIENCE = 120
 
 needs_dxc = pytest.mark.skipif(not DXC, reason="SHADERCD_DXC is not set")
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two users")
+windows_only = pytest.mark.skipif(not WINDOWS, reason="it is about Windows")
+
+
+def linux_only(what):
+    return pytest.mark.skipif(WINDOWS, reason=f"on Linux only: {what}")
+
 
 FRAGMENT = """#version 450
 layout(location = 0) out vec4 colour;
@@ -66,6 +79,8 @@ def children(pid):
 
 
 def descendants(pid):
+    if WINDOWS:
+        return wine.workers(pid)
     return [each for child in children(pid) for each in [child, *descendants(child)]]
 
 
@@ -80,9 +95,21 @@ def processes_of(folder):
     found = []
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if (entry / "cmdline").read_bytes().startswith(os.fsencode(f"{folder}/")):
+            line = (entry / "cmdline").read_bytes().replace(b"\\", b"/")
+            if line.removeprefix(b"//?/").removeprefix(b"Z:").startswith(os.fsencode(f"{folder}/")):
                 found.append(int(entry.name))
     return found
+
+
+def launch(command, **options):
+    if WINDOWS and wine.is_windows_program(command[0]):
+        return wine.Process(wine.command(command), **options)
+    return subprocess.Popen([str(word) for word in command], **options)
+
+
+def join_words(words):
+    """A line of a batch."""
+    return shlex.join(map(wine.spell if WINDOWS else str, words))
 
 
 def finish(process, status=0):
@@ -119,6 +146,8 @@ class Site:
                         UBSAN_OPTIONS=f"log_path={home}/sanitizer")
         if DXC:
             self.env["SHADERCD_DXC"] = DXC
+        if WINDOWS:
+            self.env["WINEPATH"] = str(BUILD)  # for the client library
         self.env = self.environment(environment)
         self.started = []
         self.program, self.identity = CLI, {}
@@ -150,9 +179,14 @@ class Site:
 
     def run(self, *command, status=0, env=None, cwd=None, input=b"", timeout=PATIENCE, **more):
         """Asserts the exit status unless `status` is None. Adds `out` and `err` as text."""
-        done = subprocess.run([str(word) for word in command], cwd=cwd or self.dir, input=input,
-                              env=self.environment(env), capture_output=True, timeout=timeout,
-                              **{**self.identity, **more})
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        with launch(command, cwd=cwd or self.dir, env=self.environment(env),
+                    **{**pipes, **self.identity, **more}) as process:
+            try:
+                outputs = process.communicate(input, timeout)
+            finally:
+                process.kill()
+        done = subprocess.CompletedProcess(command, process.returncode, *outputs)
         done.out = done.stdout.decode(errors="replace")
         done.err = done.stderr.decode(errors="replace")
         assert status is None or done.returncode == status, (done.returncode, done.err[-3000:])
@@ -165,8 +199,7 @@ class Site:
         """Starts a program in the background. It is killed at the end if it is still there."""
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, "cwd": self.dir, **self.identity}
-        self.started.append(subprocess.Popen([str(word) for word in command],
-                                             env=self.environment(env), **{**streams, **more}))
+        self.started.append(launch(command, env=self.environment(env), **{**streams, **more}))
         return self.started[-1]
 
     def serve(self, program=DAEMON, *arguments, **options):
@@ -182,14 +215,15 @@ class Site:
     def serve_hostile(self, **options):
         """As serve, with the worker of hostile_pass.c."""
         programs = self.install("hostile")
-        shutil.copy(BUILD / "tests/shadercd-worker-hostile", programs / "shadercd-worker")
+        shutil.copy(next(BUILD.glob(f"tests/**/shadercd-worker-hostile{SUFFIX}")),
+                    programs / f"shadercd-worker{SUFFIX}")
         return self.serve(programs / "shadercd", **options)
 
     def write_batch(self, lines, name="batch.txt"):
         """Each line is a string or a list of words."""
         path = self.home / name
-        path.write_text("".join((line if isinstance(line, str) else shlex.join(map(str, line)))
-                                + "\n" for line in lines))
+        path.write_text("".join((line if isinstance(line, str) else join_words(line)) + "\n"
+                                for line in lines))
         return path
 
     def batch(self, lines, *flags, **options):
@@ -234,7 +268,7 @@ class Site:
         folder.mkdir()
         build = self.cli("--version").stdout.split()[-1].rstrip(b")")
         for program in ("shaderc-cli", "shadercd", "shadercd-worker"):
-            copy = Path(shutil.copy(BUILD / program, folder))
+            copy = Path(shutil.copy(BUILD / (program + SUFFIX), folder))
             if another_build:
                 copy.write_bytes(copy.read_bytes().replace(build, build[::-1]))
         return folder
@@ -259,7 +293,8 @@ class Site:
         wait_until(lambda: counts() == (running, waiting), f"{running} running, {waiting} waiting")
 
     def status(self):
-        return json.loads(self.cli("status", "--json").out)
+        status = json.loads(self.cli("status", "--json").out)
+        return {**status, "pid": wine.daemon(self.home)} if WINDOWS else status
 
     def jobs(self):
         """The daemon's counters: compiled, reused, remote, failed."""
@@ -279,5 +314,7 @@ class Site:
         for socket in [self.socket, *self.home.glob("shadercd/*.sock")]:
             if socket.is_socket():
                 self.cli("stop", env={"SHADERCD_SOCKET": socket}, cwd=self.home, status=None)
+        if WINDOWS:
+            signal_all(wine.processes(self.home, [b"shadercd"]), signal.SIGKILL)
         reports = [path.read_text() for path in self.home.glob("sanitizer.*")]
         assert not reports, reports[0]

@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from harness import CLI, FRAGMENT, INCLUDER, on_small_disk
+from harness import CLI, FRAGMENT, INCLUDER, linux_only, on_small_disk
 from wire import Wire, shadercd
 
 JOB = {"type": "job", "id": 1, "path": "a.frag", "to": "spirv"}
@@ -116,6 +116,7 @@ def test_clients_that_go_silent_hold_no_worker(site):
         assert site.compile("a.frag") == site.glslc("a.frag")
 
 
+@linux_only("devices and links")
 def test_a_source_that_cannot_be_used_is_named_with_the_cause(site):
     (site.dir / "folder.frag").mkdir()
     (site.dir / "loop.frag").symlink_to("loop.frag")
@@ -139,6 +140,7 @@ def test_an_include_that_is_too_large_fails_the_job(site):
     assert "'huge.glsl' is larger than the limit of 64 MiB" in errors
 
 
+@linux_only("modes")
 def test_permissions_on_the_source_and_the_output_are_respected(site):
     # Root obeys permissions only without these capabilities.
     cli = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0) + [CLI]
@@ -153,6 +155,7 @@ def test_permissions_on_the_source_and_the_output_are_respected(site):
     assert site.read("kept.spv") == b"old"
 
 
+@linux_only("devices")
 def test_an_unwritable_output_is_named_with_the_cause(site):
     for path, cause in [("absent/a.spv", "No such file"), (".", "Is a directory"),
                         ("a.frag/a.spv", "Not a directory"), ("/dev/full", "No space left")]:
@@ -167,6 +170,7 @@ def test_an_output_may_not_replace_the_source(site):
         assert "is the source" in site.cli("compile", "a.frag", *flags, status=2).err
 
 
+@linux_only("Wine does not show symbolic links as such")
 def test_an_output_may_not_replace_an_include_or_another_output(site):
     site.write("b.frag", INCLUDER % "tint.glsl")
     site.write("tint.glsl", "#define TINT 1\n")
@@ -188,6 +192,7 @@ def test_an_empty_file_name_is_named_as_such(site):
     assert site.cli("glslc", "-c", "", status=1).err == site.run("glslc", "-c", "", status=1).err
 
 
+@linux_only("resource limits")
 def test_a_failed_compile_or_write_leaves_the_old_output(site):
     site.write("a.spv", "old")
     site.cli("compile", site.write("b.frag", FRAGMENT % "oops"), "-o", "a.spv", status=1)
@@ -197,6 +202,7 @@ def test_a_failed_compile_or_write_leaves_the_old_output(site):
     assert site.read("a.spv") == b"old"
 
 
+@linux_only("a mount")
 def test_a_full_disk_leaves_no_partial_output(site):
     site.write("long.frag", FRAGMENT % 1 + "// filler\n" * 2000)
     script = f"echo old >disk/a.spv; {CLI} compile -g long.frag -o disk/a.spv; echo $?; " \

@@ -8,18 +8,19 @@ from contextlib import suppress
 
 import pytest
 
-from harness import CLI, FRAGMENT, INCLUDER, finish
+from harness import CLI, FRAGMENT, INCLUDER, NOWHERE, WINDOWS, finish, linux_only
 
 
 def test_quotes_comments_blank_lines_crlf_and_a_bom_are_read(site):
     site.write("é b.frag", FRAGMENT % "V")
+    escaped, last = ('é" "b.frag', "$2.spv") if WINDOWS else (r"é\ b.frag", "$2*.spv")
     site.write("jobs.txt", "\ufeff" + "\r\n".join([
         'compile "é b.frag" "-DV=1, 2, 3, 4" -o 0.spv', "", " \t# it's a comment",
         "\tglslc 'é b.frag'\t-DV='1, 2, 3, 4' -o 1.spv  ",
-        r"shaderc-cli compile é\ b.frag -DV=1,2,3,4 -o $2*.spv"]))
+        f"shaderc-cli compile {escaped} -DV=1,2,3,4 -o {last}"]))
     site.cli("batch", "jobs.txt")
     expected = site.glslc("é b.frag", "-DV=1,2,3,4")
-    assert [site.read(name) for name in ("0.spv", "1.spv", "$2*.spv")] == [expected] * 3
+    assert [site.read(name) for name in ("0.spv", "1.spv", last)] == [expected] * 3
 
 
 def test_a_failure_names_its_line_and_does_not_stop_the_rest(site):
@@ -69,6 +70,7 @@ def test_lines_that_reuse_one_output_path_take_turns(site):
 
 
 @pytest.mark.parametrize("spelling", ["folder/made.spv", "file.spv"])
+@linux_only("Wine does not show symbolic links as such")
 def test_a_line_gets_an_earlier_output_through_a_link(site, spelling):
     site.write("a.frag", FRAGMENT % "V")
     site.write("real/made.spv", site.glslc("a.frag", "-DV=1"))
@@ -101,10 +103,11 @@ def test_a_line_does_not_see_what_a_later_line_writes(site):
 
 def test_more_jobs_than_may_be_in_flight_all_finish(site):
     site.write("a.frag", FRAGMENT % 1)
-    done = site.batch(["compile a.frag -o /dev/null"] * 5000)
+    done = site.batch([f"compile a.frag -o {NOWHERE}"] * 5000)
     assert done.err.startswith("5000 jobs: 1 compiled, 4999 reused, 0 failed")
 
 
+@linux_only("a terminal")
 def test_the_progress_bar_shows_only_on_a_terminal_and_is_erased(site):
     site.write("a.frag", FRAGMENT % "V")
     lines = [f"compile a.frag -DV={i} -o {i}.spv" for i in range(3)]
@@ -120,6 +123,7 @@ def test_the_progress_bar_shows_only_on_a_terminal_and_is_erased(site):
     assert "\r" not in site.batch(lines, env={"TERM": "xterm"}).err
 
 
+@linux_only("signals and forked workers")
 def test_ctrl_c_cancels_running_and_waiting_jobs(site):
     site.configure("workers: 2\n")
     site.write("a.frag", FRAGMENT % "V")

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import CLI, FRAGMENT, PATIENCE, wait_until
+from harness import CLI, FRAGMENT, NOWHERE, PATIENCE, WINDOWS, wait_until
 
 # The optimizer unrolls these loops for minutes.
 ENDLESS = """#version 450
@@ -69,7 +69,7 @@ def test_each_of_many_requests_is_answered_once_under_its_id(site):
 
 
 def test_a_request_may_arrive_a_byte_at_a_time(site, worker):
-    words = ["compile", "a.frag", "-DLEVEL=1", "-o", 'é "{\\.spv']
+    words = ["compile", "a.frag", "-DLEVEL=1", "-o", 'é {.spv' if WINDOWS else 'é "{\\.spv']
     for byte in json.dumps({"arguments": words}, ensure_ascii=False).encode():
         worker.process.stdin.write(bytes([byte]))
 
@@ -112,7 +112,7 @@ def test_a_failed_request_has_its_message_and_the_worker_goes_on(site, worker):
         (["glslc", "latin.frag"], {}, 1, "caf\ufffd"),
         (["compile", "-", "--stage", "frag", "-o", "a.spv"], {}, 1, "<stdin>"),
         (["glslc", "-DLEVEL=1", "a.frag", "-o", "-"], {}, 0, "bytes of binary output"),
-        (["glslc", "-DLEVEL=1", "a.frag", "-o", "/dev/stdout"], {}, 0, ""),
+        (["glslc", "-DLEVEL=1", "a.frag", "-o", NOWHERE if WINDOWS else "/dev/stdout"], {}, 0, ""),
         (["stop"], {}, 2, "cannot hold 'stop'"),
         ([], {}, 2, "no command"),
         ([1], {}, 2, "must be strings"),

@@ -9,7 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import DXC, ROOT
+from harness import DXC, ROOT, linux_only
+
+pytestmark = linux_only("the benchmark's peers")
 
 
 def bench(*arguments, **changes):

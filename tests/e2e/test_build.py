@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import CLI, FRAGMENT, PIXEL, ROOT, wait_until
+from harness import CLI, FRAGMENT, PIXEL, ROOT, linux_only, wait_until
 
 INCLUDE = ROOT / "client/include"
 INCLUDES_TINT = FRAGMENT.replace("layout", '#include "tint.glsl"\nlayout') % "TINT"
@@ -174,6 +174,7 @@ def test_text_that_yaml_takes_for_syntax_gets_a_hint(site, line, start):
     assert f"quote text that starts with '{start}'" in site.cli("build", status=2).err
 
 
+@linux_only("the dxc program")
 def test_dxc_settings_leave_glsl_alone_and_pdbs_are_those_of_dxc(site, dxc):
     site.write("a.frag", FRAGMENT % 1)
     site.write("b.hlsl", PIXEL % 2)
@@ -197,6 +198,7 @@ def test_an_error_in_500_permutations_is_printed_once(site):
     assert "in 500 jobs, such as a.frag (spirv) A=0\n" in err
 
 
+@linux_only("names that Windows does not allow")
 def test_reports_and_traces_hold_any_name(site):
     site.write("a\udcff\t.frag", FRAGMENT % 1)
     manifest(site, """source: '*.frag', matrix: {A: ['"x\\n"', 2]}""")
@@ -253,6 +255,7 @@ def test_watch_sees_renames_shadowing_headers_new_files_and_manifest_edits(site)
     assert watcher.wait() in (130, -signal.SIGINT)
 
 
+@linux_only("Wine does not show symbolic links as such")
 def test_watch_follows_a_dangling_link_and_restores_lost_outputs(site):
     site.write("a.frag", INCLUDES_TINT)
     site.write("b.frag", FRAGMENT % 1)

@@ -8,7 +8,9 @@ import zipfile
 import pytest
 
 import conda
-from harness import FRAGMENT, ROOT, wait_until
+from harness import FRAGMENT, ROOT, linux_only, wait_until
+
+pytestmark = linux_only("the build tools")
 
 
 @pytest.fixture

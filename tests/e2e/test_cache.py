@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from harness import (CLI, DAEMON, FRAGMENT, INCLUDER, finish, on_small_disk, wait_for_exit,
-                     wait_until)
+from harness import (CLI, DAEMON, DRIVE, FRAGMENT, INCLUDER, NOWHERE, finish, linux_only,
+                     on_small_disk, wait_for_exit, wait_until)
 from wire import Wire, shadercd
 
 WARNING = "#extension GL_EXT_nothing : warn\n"
@@ -76,9 +76,10 @@ def test_another_checkout_hits_and_gets_a_depfile_with_its_own_paths(site):
     other = shutil.copytree(site.dir, site.home / "other")
     for folder, verdict in ((site.dir, "note: compiled"), (other, "note: reused")):
         assert verdict in explain(site, folder / "a.frag", "-I", folder, "--depfile", "d")
-        assert site.read("d").decode() == f"a.spv: {folder}/a.frag {folder}/t.glsl\n"
+        assert site.read("d").decode() == f"a.spv: {DRIVE}{folder}/a.frag {DRIVE}{folder}/t.glsl\n"
 
 
+@linux_only("glslc would be given other paths")
 def test_a_path_that_is_part_of_the_output_is_part_of_the_key(site):
     other = shutil.copytree(site.dir, site.home / "other")
     for path in (site.dir / "a.frag", other / "a.frag"):
@@ -97,6 +98,7 @@ def test_a_hit_gives_the_warnings_and_errors_of_a_fresh_compile(site):
     assert site.jobs()["reused"] == 3
 
 
+@linux_only("the example client")
 def test_an_edit_of_equal_size_and_time_is_seen_on_one_connection(site, monkeypatch):
     monkeypatch.chdir(site.dir)
     site.status()
@@ -147,7 +149,7 @@ def test_another_build_misses(site):
 
 def test_stats_count_entries_and_clear_removes_them(site):
     site.compile("a.frag")
-    assert stats(site)["entries"] > 0 and stats(site)["directory"] == str(site.cache)
+    assert stats(site)["entries"] > 0 and stats(site)["directory"] == f"{DRIVE}{site.cache}"
     assert site.cli("cache", "clear").out.startswith("0 entries")
     assert "note: compiled" in explain(site, "a.frag")
     assert "note: reused" in explain(site, "a.frag")
@@ -200,6 +202,7 @@ def test_a_corrupt_file_costs_a_recompile_and_is_replaced(site, damage):
     assert "note: reused" in explain(site, "a.frag")
 
 
+@linux_only("Windows does not delete an open database")
 def test_a_cache_that_is_deleted_under_the_daemon_is_made_again(site):
     site.compile("a.frag")
     stats(site)
@@ -223,6 +226,7 @@ def test_a_kill_in_mid_write_costs_only_recompiles(site):
     assert site.jobs()["reused"] > 0
 
 
+@linux_only("a mount")
 def test_a_full_disk_costs_only_recompiles(site):
     daemon = site.serve(*on_small_disk(site.cache, 300), DAEMON)
     for _ in range(2):
@@ -242,7 +246,7 @@ def test_a_cache_that_cannot_be_opened_costs_only_recompiles(site):
 def test_two_daemons_share_one_directory(site, make_site):
     sites = [site, make_site(SHADERCD_CACHE_DIR=site.cache)]
     halves = [bulky_jobs(each, range(i, 40, 2)) for i, each in enumerate(sites)]
-    for batch in [each.start(CLI, "batch", each.write_batch([[*words, "/dev/null"]
+    for batch in [each.start(CLI, "batch", each.write_batch([[*words, NOWHERE]
                                                              for words in half]))
                   for each, half in zip(sites, halves)]:
         finish(batch)

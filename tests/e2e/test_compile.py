@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from harness import CLI, FRAGMENT, INCLUDER, ROOT
+from harness import CLI, FRAGMENT, INCLUDER, ROOT, WINDOWS, linux_only
 
 RAYS = "#extension GL_EXT_ray_tracing : require\n"
 MESHES = "#extension GL_EXT_mesh_shader : require\n"
@@ -110,7 +110,8 @@ def test_a_bom_and_crlf_give_the_clean_files_bytes(site):
         assert site.compile("a.frag") == site.compile("a.frag", "--no-cache") == expected
 
 
-@pytest.mark.parametrize("name", ["é è/a b", 'q"uo\\te', os.fsdecode(b"latin\xe9")])
+@pytest.mark.parametrize("name", ["é è/a b", *([] if WINDOWS else [
+    'q"uo\\te', os.fsdecode(b"latin\xe9")])])
 def test_any_path_reaches_the_compiler_as_it_is(site, name):
     site.write(f"{name}.frag", FRAGMENT % 1)
     assert site.compile(f"{name}.frag", "-g") == site.glslc(f"{name}.frag", "-g")
@@ -131,6 +132,7 @@ def test_the_source_and_the_output_can_be_standard_streams(site):
                     input=site.read("a.frag")).stdout == expected
 
 
+@linux_only("Wine does not show symbolic links as such")
 def test_an_output_keeps_its_symlink_and_its_mode(site):
     site.write("real.spv", "old").chmod(0o640)
     (site.dir / "link.spv").symlink_to("real.spv")
@@ -140,6 +142,7 @@ def test_an_output_keeps_its_symlink_and_its_mode(site):
 
 
 @pytest.mark.parametrize("tool", ["make", "ninja"])
+@linux_only("make and ninja")
 def test_a_depfile_with_awkward_names_rebuilds_exactly_when_an_include_changes(site, tool):
     header = site.write("my dir/#t$.glsl", "#define TINT 1\n")
     source = site.write("a.frag", INCLUDER % "my dir/#t$.glsl")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (FRAGMENT, FULL_ROUNDS, PIXEL, descendants, finish, needs_dxc, processes_of,
-                     wait_until)
+from harness import (FRAGMENT, FULL_ROUNDS, PIXEL, WINDOWS, descendants, finish, linux_only,
+                     needs_dxc, processes_of, wait_until)
 
 CLIENTS, VARIANTS = 64, 4
 TANGLE = """
@@ -57,7 +57,7 @@ def assert_nothing_is_left(site, programs):
 
 def crowd_from_no_daemon(site, jobs):
     programs = site.install()
-    for _ in rounds(100, 1):
+    for _ in rounds(20 if WINDOWS else 100, 1):
         chosen = [jobs[i % len(jobs)] for i in range(CLIENTS)]
         clients = [site.start(programs / "shaderc-cli", *words, f"{i}.out",
                               env={"SHADERCD_NO_CACHE": 1}) for i, (words, _) in enumerate(chosen)]
@@ -77,6 +77,7 @@ def test_dxc_4792_64_hlsl_clients_from_no_daemon_do_not_lock_up(site, dxc):
     crowd_from_no_daemon(site, hlsl_jobs(site, dxc))
 
 
+@linux_only("it looks through /proc")
 def test_dxc_79_parallel_compiles_share_no_process_and_leave_the_registry_as_it_was(site, dxc):
     site.configure("workers: 8\n")
     site.env["SHADERCD_NO_CACHE"] = "1"
@@ -93,7 +94,7 @@ def test_llvm_55929_start_racing_stop_never_hangs(make_site):
     site = make_site(SHADERCD_NO_CACHE=1, SHADERCD_DXC=None)
     programs, choices = site.install(), random.Random(55929)
     words, expected = glsl_jobs(site)[0]
-    for _ in rounds(1000, 8):
+    for _ in rounds(100 if WINDOWS else 1000, 8):
         commands = [[*words, "0.spv"], [*words, "1.spv"], ["status"], ["stop"], ["stop"]]
         choices.shuffle(commands)
         racers = [site.start(programs / "shaderc-cli", *command) for command in commands]

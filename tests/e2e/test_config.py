@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import DAEMON, FRAGMENT
+from harness import DAEMON, DRIVE, FRAGMENT, SYSTEM_USER, linux_only
 
 
 @pytest.mark.parametrize("text, line, message", [
@@ -25,14 +25,15 @@ from harness import DAEMON, FRAGMENT
     ("limits:\n\tjob_seconds: 5\n", 2, "error"),
     ("toolchains:\n  new:\n    dcx: /x\n", 3, "did you mean 'dxc'?"),
     ("metrics:\n  address: localhost\n", 2, "takes an IP address"),
-    ("tenants:\n  a: {socket: /r/a, users: 0}\n  b: {socket: /r/b/c, users: 0}\n", 3,
+    ("tenants:\n  a: {socket: /r/a, users: U}\n  b: {socket: /r/b/c, users: U}\n", 3,
      "need a directory each"),
-    ("admin_socket: /r/admin\ntenants:\n  a: {socket: /r/a, users: 0}\n", 1,
+    ("admin_socket: /r/admin\ntenants:\n  a: {socket: /r/a, users: U}\n", 1,
      "in the directory of tenant 'a'"),
     ("toolchains:\n  new: /x\n", 2, "needs 'dxc: PATH'"),
 ])
 def test_a_mistake_is_named_with_its_line(site, text, line, message):
-    errors = site.run(DAEMON, "--config", site.write("c.yaml", text), status=2).err
+    config = site.write("c.yaml", text.replace("users: U", f"users: {SYSTEM_USER}"))
+    errors = site.run(DAEMON, "--config", config, status=2).err
     assert f"c.yaml:{line}:" in errors and message in errors
 
 
@@ -60,10 +61,11 @@ def test_a_config_with_a_bom_and_crlf_applies_and_so_does_an_edit(site):
 
 def test_a_relative_path_starts_at_the_config(site):
     site.configure("cache:\n  directory: kept\n")
-    assert f"in {site.home}/kept" in site.cli("cache", "stats",
-                                              env={"SHADERCD_CACHE_DIR": None}).out
+    stats = site.cli("cache", "stats", env={"SHADERCD_CACHE_DIR": None}).out
+    assert f"in {DRIVE}{site.home}/kept" in stats
 
 
+@linux_only("Wine does not pass the affinity on")
 def test_workers_follow_the_affinity(site):
     core = min(os.sched_getaffinity(0))
     site.serve(preexec_fn=lambda: os.sched_setaffinity(0, {core}))

@@ -7,7 +7,9 @@ import shutil
 import pytest
 import yaml
 
-from harness import BUILD, DAEMON, DXC, PIXEL, ROOT
+from harness import BUILD, DAEMON, DXC, PIXEL, ROOT, linux_only
+
+pytestmark = linux_only("the manual's shell examples")
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("tests/*/README.md")]
 

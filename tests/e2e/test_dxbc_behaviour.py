@@ -14,8 +14,9 @@ import lavapipe
 from dxbc_assembler import assemble, bits, stage_of, unpack, words
 from dxbc_commands import convert, corpus_paths, disassemble, needs_dxc
 from dxbc_model import CASES, FLOATS, clamp_to_integer, real
+from harness import linux_only
 
-pytestmark = needs_dxc
+pytestmark = [needs_dxc, linux_only("lavapipe")]
 
 BUFFERS = "cs_5_0; dcl_global_flags(1); dcl_uav_raw u0; dcl_temps 8; dcl_input vThreadIndex;"
 AGREEING = (differential.IDENTICAL, differential.CLOSE)

@@ -9,7 +9,9 @@ import dxbc_samples as samples
 from corpus import CORPUS
 from dxbc_assembler import assemble
 from dxbc_commands import corpus_paths, needs_dxc
-from harness import CLI, FULL_ROUNDS, PATIENCE, SANITIZED
+from harness import CLI, FULL_ROUNDS, PATIENCE, SANITIZED, linux_only
+
+pytestmark = linux_only("it starts its clients through sh")
 
 CLIENTS = 32 if SANITIZED else 256
 

@@ -3,7 +3,7 @@
 import pytest
 
 from dxc_cases import FILES, PIXEL
-from harness import DXC, FRAGMENT
+from harness import DXC, FRAGMENT, linux_only
 
 ANONYMOUS = """template<typename T> struct Box { T item; };
 struct { float4 value; } unnamed;
@@ -65,6 +65,7 @@ def test_without_dxc_glsl_works_and_hlsl_says_where_to_get_it(site):
         assert "nowhere" in message and "https://" in message and "SHADERCD_DXC" in message
 
 
+@linux_only("its stand-in is a Linux library")
 def test_a_library_with_the_old_method_tables_is_refused_by_name(site):
     site.write("old.cpp", OLD_LIBRARY)
     site.run("c++", "-shared", "-fPIC", "old.cpp", "-o", "libdxcompiler.so")
@@ -106,7 +107,8 @@ def test_jobs_share_across_unused_defines_and_output_names(site, dxc):
 @pytest.mark.parametrize("source, flags, first, second", [
     (FILES["callee.hlsl"], "-T lib_6_3", "x.hlsl", "y.hlsl"),
     (ANONYMOUS, "-T ps_6_0 -no-warnings", "x.hlsl", "y.hlsl"),
-    (PIXEL, "-T ps_6_0 -Zi -Qembed_debug x.hlsl", "-DUNUSED=1", "-DUNUSED=2"),
+    pytest.param(PIXEL, "-T ps_6_0 -Zi -Qembed_debug x.hlsl", "-DUNUSED=1", "-DUNUSED=2",
+                 marks=linux_only("debug info holds the arguments as the dxc program spells them")),
     (PIXEL, "-T ps_6_0 -rootsig-define R x.hlsl", '-DR="CBV(b0)"', '-DR="CBV(b1)"'),
     (PIXEL, "-T rootsig_1_1 -E R x.hlsl", '-DR="CBV(b0)"', '-DR="CBV(b1)"'),
 ], ids=["library", "anonymous", "debug", "rootsig-define", "rootsig"])

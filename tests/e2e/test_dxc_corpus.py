@@ -5,6 +5,7 @@ import warnings
 import pytest
 
 import corpus
+from harness import WINDOWS
 
 VARIANTS = {
     "plain": "",
@@ -30,6 +31,8 @@ def dxc_can_give(site, dxc, words, path, contents):
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("name", corpus.list_names("dxc"))
 def test_every_job_matches_dxc(site, dxc, name, variant):
+    if WINDOWS and variant != "plain":
+        pytest.skip("on Linux only: the dxc program")
     # dxc refuses -Fd with -spirv, so those jobs make DXIL in that variant.
     commands = [[word for word in words if variant != "pdb" or word != "-spirv"]
                 + VARIANTS[variant].format(number).split() + ["-Fo", f"out/{number}/object"]

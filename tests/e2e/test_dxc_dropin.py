@@ -8,7 +8,9 @@ import pytest
 
 from corpus import files_under
 from dxc_cases import A, COMMANDS, FILES, PLAIN
-from harness import CLI, PIXEL
+from harness import CLI, PIXEL, linux_only
+
+pytestmark = linux_only("the dxc program")
 
 
 def lay_out(site):

@@ -5,8 +5,10 @@ import signal
 import pytest
 
 import corpus
-from harness import FRAGMENT, PIXEL, finish, needs_dxc, wait_until
+from harness import FRAGMENT, PIXEL, finish, linux_only, needs_dxc, wait_until
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
+
+pytestmark = linux_only("Redis")
 
 
 def stream_of(studio):

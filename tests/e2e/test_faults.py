@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import FRAGMENT, INCLUDER, needs_dxc
+from harness import FRAGMENT, INCLUDER, linux_only, needs_dxc
 
 
 def doubling_macros(levels, first, joint):
@@ -87,6 +87,7 @@ def test_includes_as_deep_as_the_limit_compile(site):
 
 
 @needs_dxc
+@linux_only("there DXC turns this into an error")
 def test_dxc_aborting_is_a_crash(site, dxc):
     site.write("bad.hlsl", CLIPPED)
     if site.run(dxc, "-T", "vs_6_0", "bad.hlsl", status=None).returncode == 0:

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import CLI, Site
+from harness import CLI, NOWHERE, SUFFIX, WINDOWS, Site, launch, linux_only
 
 PLAIN = "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }\n"
 FILES = {
@@ -52,7 +52,7 @@ BIND = "unbound.frag -fauto-bind-uniforms -fauto-map-locations"
 HLSL = "-fshader-stage=vert a.hlsl"
 
 WORKING = [
-    "a.frag", "a.frag -o x", "a.frag -ox", "a.frag -o -", "a.frag -o /dev/null", "warns.vert",
+    "a.frag", "a.frag -o x", "a.frag -ox", "a.frag -o -", "warns.vert",
     "-c a.frag sub.dir/b.vert warns.vert", "-c -fshader-stage=frag a.glsl no_extension",
     "-c ray.rgen --target-env=vulkan1.2", "pragma.frag", "-c a.spvasm", "-S a.spvasm a.frag",
     "-E a.spvasm", "a.spvasm --target-env=vulkan1.3 -O -MD", "-fshader-stage=fragment -",
@@ -106,12 +106,12 @@ def lay_out(folder):
 def outcome(program, line, folder, env=None):
     """All that a user can see of a command: status, both streams and the new files."""
     before = set(folder.rglob("*"))
-    done = subprocess.run([program, *shlex.split(line)], cwd=folder, env=env, timeout=60,
-                          input=PLAIN.encode(), capture_output=True)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    done = launch([program, *shlex.split(line)], cwd=folder, env=env, **pipes)
+    out, err = done.communicate(PLAIN.encode(), 60)
     made = {str(path.relative_to(folder)): path.read_bytes()
             for path in set(folder.rglob("*")) - before}
-    return {"status": done.returncode, "out": done.stdout, "err": done.stderr.decode(),
-            "files": made}
+    return {"status": done.returncode, "out": out, "err": err.decode(), "files": made}
 
 
 @pytest.fixture
@@ -135,7 +135,10 @@ def shared_site(tmp_path_factory):
 @pytest.fixture
 def ours(tmp_path, folder, shared_site):
     link = tmp_path / "glslc"
-    link.symlink_to(CLI)
+    if WINDOWS:
+        shutil.copy(CLI + SUFFIX, f"{link}{SUFFIX}")
+    else:
+        link.symlink_to(CLI)
     return lambda line, **changes: outcome(link, line, folder, shared_site.environment(changes))
 
 
@@ -144,6 +147,10 @@ def test_gives_the_files_streams_and_status_of_glslc(real, ours, line):
     expected = real(line)
     assert expected["status"] == (line in FAILING)
     assert ours(line) == expected
+
+
+def test_output_can_be_thrown_away(ours):
+    assert ours(f"a.frag -o {NOWHERE}") == {"status": 0, "out": b"", "err": "", "files": {}}
 
 
 def test_takes_every_limit_that_it_shows(real, ours, folder):
@@ -207,6 +214,7 @@ def test_a_bad_response_file_is_an_error_that_names_it(ours, folder, contents, c
     ("a.frag -o /dev/full", "error writing to output file: '/dev/full': No space left on device"),
     ("a.frag -MD -MF nowhere/x", "cannot open output file: 'nowhere/x': No such file or directory"),
 ])
+@linux_only("devices")
 def test_a_file_that_cannot_be_written_is_an_error_with_its_cause(ours, line, message):
     assert ours(line) == {"status": 1, "out": b"", "err": f"glslc: error: {message}\n", "files": {}}
 
@@ -230,6 +238,7 @@ def test_a_limit_gives_status_3_and_spares_the_other_inputs(ours, folder):
     assert list(answer["files"]) == ["a.frag.spv"]
 
 
+@linux_only("any path can stand for a pipe")
 def test_no_daemon_gives_status_4(ours, folder):
     answer = ours("a.frag", SHADERCD_SOCKET=str(folder / "a.txt/socket"))
     assert (answer["status"], answer["files"]) == (4, {})

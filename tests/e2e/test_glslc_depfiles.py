@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from harness import CLI
+from harness import CLI, linux_only
+
+pytestmark = linux_only("make and ninja")
 
 FOR_BOTH = ["plain", "two  spaces", "hash#tag", "cost$(x)", "c:olon", "back\\slash",
             "back\\ space", "é ü 日本", "(a)[b]{c}+,@~!"]

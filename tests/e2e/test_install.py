@@ -9,7 +9,9 @@ import tarfile
 
 import pytest
 
-from harness import FRAGMENT, ROOT, SANITIZED
+from harness import FRAGMENT, ROOT, SANITIZED, linux_only
+
+pytestmark = linux_only("packages")
 
 BUILD_PATIENCE = 1200
 

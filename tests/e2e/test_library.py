@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import BUILD, FRAGMENT, INCLUDER, SANITIZED
+from harness import BUILD, FRAGMENT, INCLUDER, SANITIZED, linux_only
 
 LIBRARY = BUILD / "libshaderc-client.so"
 
@@ -21,6 +21,7 @@ def test_the_library_prints_and_leaks_nothing_while(site, scenario):
     assert done.out == done.err == ""
 
 
+@linux_only("poll()")
 def test_the_example_compiles_what_it_can_and_reports_the_rest(site):
     names = [site.write(f"{value}.frag", FRAGMENT % value).name for value in (1, "oops", 2)]
     done = site.run(BUILD / "tests/compile_all", *names, status=1)
@@ -30,6 +31,7 @@ def test_the_example_compiles_what_it_can_and_reports_the_rest(site):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers add their own libraries and symbols")
+@linux_only("ELF")
 def test_the_library_exports_only_its_api_and_needs_only_libc_and_cjson(site):
     symbols = site.run("nm", "-D", "--defined-only", "-j", LIBRARY).out.split()
     assert symbols and all(name.startswith("scd_") for name in symbols)

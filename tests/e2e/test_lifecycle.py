@@ -8,7 +8,7 @@ import stat
 
 import pytest
 
-from harness import (CLI, DAEMON, FRAGMENT, children, descendants, finish, needs_root,
+from harness import (CLI, DAEMON, FRAGMENT, children, descendants, finish, linux_only, needs_root,
                      processes_of, signal_all, wait_for_exit, wait_until)
 from wire import Wire
 
@@ -28,10 +28,12 @@ def start_compile(site, output="a.spv"):
 def test_exactly_one_daemon_wins_when_many_clients_start_one(site):
     programs = site.install()
     clients = [site.start(programs / "shaderc-cli", "status", "--json") for _ in range(16)]
-    pid, = {json.loads(client.communicate()[0])["pid"] for client in clients}
+    assert len({json.loads(client.communicate()[0])["pid"] for client in clients}) == 1
+    pid = site.status()["pid"]
     assert set(processes_of(programs)) <= {pid, *descendants(pid)}
 
 
+@linux_only("descriptors")
 def test_a_started_daemon_holds_none_of_the_callers_descriptors(site, spirv):
     ours, theirs = os.pipe()
     site.compile("a.frag", pass_fds=[theirs])
@@ -56,12 +58,14 @@ def test_a_started_daemon_exits_when_idle_but_not_while_a_client_stays(make_site
         assert wire.receive()[0]["type"] == "pong"
 
 
+@linux_only("socket files")
 def test_a_stale_socket_is_no_obstacle(site, spirv):
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind(str(site.socket))
     assert site.compile("a.frag") == spirv
 
 
+@linux_only("socket files")
 def test_a_socket_that_cannot_be_made_is_status_4_with_the_cause(site, spirv):
     site.socket.write_text("precious")
     assert "not a socket" in site.refuse(4, "compile", "a.frag")
@@ -78,12 +82,15 @@ def test_a_second_daemon_leaves_the_first_alone(site):
 
 def test_a_started_daemon_of_another_build_is_replaced(site, spirv):
     other = site.install(another_build=True)
-    old = json.loads(site.run(other / "shaderc-cli", "status", "--json").out)
+    site.program = other / "shaderc-cli"
+    old = site.status()
+    site.program = CLI
     assert site.compile("a.frag") == spirv
     wait_for_exit(old["pid"])
     assert site.status()["build"] != old["build"]
 
 
+@linux_only("descriptors")
 def test_a_piped_source_survives_being_sent_to_a_second_daemon(site, spirv):
     site.run(site.install(another_build=True) / "shaderc-cli", "status")
     assert site.compile("/dev/stdin", "--stage", "fragment", input=site.read("a.frag")) == spirv
@@ -95,6 +102,7 @@ def test_a_foreground_daemon_of_another_build_is_refused_by_name(site, spirv):
     assert daemon.poll() is None
 
 
+@linux_only("socket files")
 def test_the_default_socket_is_private_and_follows_the_build_and_the_config(make_site):
     site = make_site(SHADERCD_SOCKET=None)
     first = site.status()["socket"]
@@ -113,6 +121,7 @@ def test_stop_starts_no_daemon(site):
 
 
 @pytest.mark.parametrize("how", ["stop", "SIGTERM"])
+@linux_only("signals and forked workers")
 def test_stopping_finishes_running_jobs_and_sends_waiting_ones_to_a_new_daemon(site, spirv, how):
     site.configure("workers: 1\n")
     daemon = site.serve()
@@ -130,6 +139,7 @@ def test_stopping_finishes_running_jobs_and_sends_waiting_ones_to_a_new_daemon(s
     assert site.jobs()["compiled"] == 1
 
 
+@linux_only("signals and forked workers")
 def test_a_killed_daemon_leaves_no_worker_and_its_job_is_retried(site, spirv):
     site.compile("a.frag")
     with site.frozen_workers() as pid:
@@ -144,6 +154,7 @@ def test_a_killed_daemon_leaves_no_worker_and_its_job_is_retried(site, spirv):
 
 
 @pytest.mark.parametrize("depth", [1, 2], ids=["base worker", "template"])
+@linux_only("signals and forked workers")
 def test_a_killed_forker_is_replaced_and_its_job_runs_again(site, spirv, depth):
     site.compile("a.frag")
     with site.frozen_workers() as pid:
@@ -157,6 +168,7 @@ def test_a_killed_forker_is_replaced_and_its_job_runs_again(site, spirv, depth):
     assert victims and site.read("a.spv") == spirv and site.status()["pid"] == pid
 
 
+@linux_only("signals and forked workers")
 def test_a_spare_process_that_was_killed_costs_no_job(site, spirv):
     site.compile("a.frag")
     base, = children(site.status()["pid"])
@@ -166,6 +178,7 @@ def test_a_spare_process_that_was_killed_costs_no_job(site, spirv):
     assert site.compile("a.frag", "--no-cache") == spirv
 
 
+@linux_only("signals and forked workers")
 def test_templates_are_bounded(site):
     site.configure("templates: 2\n")
     for version in (430, 440, 450):
@@ -174,6 +187,7 @@ def test_templates_are_bounded(site):
 
 
 @needs_root
+@linux_only("Wine has one user")
 def test_the_daemon_refuses_another_user_even_on_an_open_socket(site):
     cli = site.install() / "shaderc-cli"
     site.home.chmod(0o777)
@@ -184,6 +198,7 @@ def test_the_daemon_refuses_another_user_even_on_an_open_socket(site):
 
 
 @needs_root
+@linux_only("Wine has one user")
 def test_the_client_sends_nothing_to_another_users_daemon(site, spirv):
     programs = site.install()
     site.home.chmod(0o777)

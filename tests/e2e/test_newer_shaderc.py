@@ -7,7 +7,9 @@ import pytest
 
 import conda
 import corpus
-from harness import CLI, FRAGMENT, SANITIZED
+from harness import CLI, FRAGMENT, SANITIZED, linux_only
+
+pytestmark = linux_only("conda-forge's shaderc")
 
 BLUR = """#version 460
 #extension GL_GOOGLE_include_directive : require

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from harness import (CLI, DAEMON, FRAGMENT, PATIENCE, ROOT, children, finish, wait_for_exit,
-                     wait_until)
+from harness import (CLI, DAEMON, FRAGMENT, PATIENCE, ROOT, children, finish, linux_only,
+                     wait_for_exit, wait_until)
 from wire import Wire
 
 
@@ -26,6 +26,7 @@ def start_compile(site):
     return site.start(CLI, "compile", "a.frag", "--no-cache", "-o", "a.spv")
 
 
+@linux_only("systemd")
 def test_systemd_starts_it_for_the_first_client_and_hears_how_it_is(site):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.bind(str(site.home / "notify"))
@@ -69,6 +70,7 @@ def test_metrics_are_off_unless_configured(site):
     assert listening_addresses(site.serve().pid) == []
 
 
+@linux_only("signals and forked workers")
 def test_metrics_count_the_queue_latency_reuse_and_crashes(site):
     def fetch(path="metrics"):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -100,6 +102,7 @@ def test_metrics_count_the_queue_latency_reuse_and_crashes(site):
         fetch("other")
 
 
+@linux_only("signals and forked workers")
 def test_sighup_brings_a_new_base_worker_while_running_jobs_finish(site):
     site.configure("workers: 1\n")
     daemon = site.serve()
@@ -122,7 +125,8 @@ def test_sighup_brings_a_new_base_worker_while_running_jobs_finish(site):
     ("workers: 5\ncache:\n  enabled: false\n", "'cache.enabled' takes a restart"),
     ("workers: 5\nshaderc: nowhere\n", "cannot use shaderc at"),
     ("workers: 5\ntoolchains: {next: {dxc: nowhere}}\n", "DXC was not found at"),
-    ("workers: 5\ntenants:\n  a: {socket: config.yaml, users: 0}\n", "is in the way"),
+    pytest.param("workers: 5\ntenants:\n  a: {socket: config.yaml, users: 0}\n", "is in the way",
+                 marks=linux_only("socket files")),
 ])
 def test_a_bad_config_keeps_the_old_one(site, text, cause):
     site.configure("workers: 3\n")
@@ -141,6 +145,7 @@ def test_a_compiler_that_was_missing_from_the_start_does_not_stop_a_reload(site)
     assert site.status()["workers"] == 5
 
 
+@linux_only("signals and forked workers")
 def test_status_shows_who_runs_what_and_watch_follows_it(site):
     site.serve()
     with site.frozen_workers():
@@ -164,7 +169,7 @@ def test_doctor_finds_nothing_wrong_with_the_defaults(site):
 @pytest.mark.parametrize("config, environment, status, subject, remedy", [
     ("sandbox: false\n", {}, 1, "sandbox", "remove 'sandbox: false'"),
     ("", {"SHADERCD_DXC": "/absent.so"}, 1, "dxc", "SHADERCD_DXC"),
-    ("", {"SHADERCD_CACHE_DIR": "/dev/null/cache"}, 1, "cache", "the right to write"),
+    ("", {"SHADERCD_CACHE_DIR": "../config.yaml/cache"}, 1, "cache", "the right to write"),
     ("wrokers: 1\n", {}, 4, "socket", "did you mean 'workers'?"),
 ])
 def test_doctor_says_how_to_mend_what_it_finds(site, config, environment, status, subject, remedy):

@@ -9,10 +9,12 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from harness import (FRAGMENT, INCLUDER, SANITIZED, descendants, finish, needs_root, signal_all,
-                     wait_until)
+from harness import (FRAGMENT, INCLUDER, SANITIZED, descendants, finish, linux_only, needs_root,
+                     signal_all, wait_until)
 from shared_host import KINDS, Host
 from wire import EXAMPLES, Wire
+
+pytestmark = linux_only("raw sockets and resource limits")
 
 MEBIBYTE = 1 << 20
 PADDED = FRAGMENT % 1 + "//" + "x" * MEBIBYTE + "\n"

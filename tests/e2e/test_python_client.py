@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
-from harness import BUILD, FRAGMENT, INCLUDER, ROOT, needs_root
+from harness import BUILD, FRAGMENT, INCLUDER, ROOT, linux_only, needs_root
 from wire import EXAMPLES, Wire, shadercd
+
+pytestmark = linux_only("the example client")
 
 Job = shadercd.Job
 

@@ -8,9 +8,11 @@ import urllib.request
 
 import pytest
 
-from harness import DAEMON, FRAGMENT, INCLUDER, PIXEL, needs_dxc, wait_until
+from harness import DAEMON, FRAGMENT, INCLUDER, PIXEL, linux_only, needs_dxc, wait_until
 from redis_server import reserve_port
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
+
+pytestmark = linux_only("Redis")
 
 RESULTS = "shadercd:default:results:*"
 

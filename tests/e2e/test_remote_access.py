@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import DAEMON, ROOT, descendants, wait_until
+from harness import DAEMON, ROOT, descendants, linux_only, wait_until
 from redis_server import Refusal, reserve_port
 from studio import build, finish_build, start_build, wait_for, warnings
+
+pytestmark = linux_only("Redis")
 
 PASSWORD = "s3cr@t/é word:%zz"
 

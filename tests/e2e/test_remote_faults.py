@@ -6,8 +6,10 @@ import threading
 
 import pytest
 
-from harness import wait_for_exit, wait_until
+from harness import linux_only, wait_for_exit, wait_until
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
+
+pytestmark = linux_only("Redis")
 
 
 def assert_warned_once(site, errors, cause):

@@ -7,8 +7,8 @@ import signal
 
 import pytest
 
-from harness import (CLI, FRAGMENT, children, finish, processes_of, signal_all, wait_for_exit,
-                     wait_until)
+from harness import (CLI, DRIVE, FRAGMENT, children, finish, linux_only, processes_of, signal_all,
+                     wait_for_exit, wait_until)
 from test_faults import DEEP
 
 SOURCE = """#version 450
@@ -60,6 +60,7 @@ def test_a_bundle_shows_its_failure_compiler_command_and_files(site, bundle):
         assert part in shown
 
 
+@linux_only("gdb")
 def test_a_bundle_runs_without_a_daemon_under_a_debugger(site, bundle):
     site.stop()
     debugger = "gdb -nx -batch -ex 'set disable-randomization off' -ex run -ex 'bt 3' --args"
@@ -79,7 +80,7 @@ def test_a_build_leaves_bundles_for_its_first_few_crashes(site):
 
 
 def test_a_damaged_bundle_is_refused(site, bundle):
-    with open(bundle, "rb") as whole:
+    with open(bundle.removeprefix(DRIVE), "rb") as whole:
         site.write("cut.replay", whole.read()[:-1])
     assert "cut short" in site.cli("replay", "cut.replay", status=2).err
 
@@ -119,6 +120,7 @@ def test_a_job_whose_daemon_dies_each_time_is_not_resent_for_ever(make_site):
     wait_until(lambda: not processes_of(programs), "every process to end")
 
 
+@linux_only("signals and forked workers")
 def test_a_job_whose_template_dies_each_time_is_not_retried_for_ever(site):
     def warm_templates(daemon):
         return [template for base in children(daemon) for template in children(base)

@@ -7,7 +7,9 @@ import signal
 import pytest
 import seccomp
 
-from harness import DAEMON, FRAGMENT, SANITIZED, descendants
+from harness import DAEMON, FRAGMENT, SANITIZED, descendants, linux_only
+
+pytestmark = linux_only("seccomp and Landlock")
 
 ADDR_NO_RANDOMIZE = 0x40000
 

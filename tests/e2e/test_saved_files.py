@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import FRAGMENT, INCLUDER, PIXEL
+from harness import FRAGMENT, INCLUDER, PIXEL, WINDOWS
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -57,8 +57,13 @@ def test_hlsl_gives_the_clean_files_bytes_and_utf_16_is_refused_by_name(site, dx
         assert site.compile("a.hlsl", "--profile=ps_6_0", "--target=dxil") == site.read("real")
     for name in reversed(texts):
         site.write(name, texts[name].encode("utf-16"))
-        errors = site.refuse(1, "compile", "a.hlsl", "--profile=ps_6_0", "--target=dxil")
-        assert name in errors and "is UTF-16; save it as UTF-8" in errors
+        words = ["a.hlsl", "--profile=ps_6_0", "--target=dxil"]
+        if WINDOWS:
+            site.run(dxc, "-T", "ps_6_0", "a.hlsl", "-Fo", "wide")
+            assert site.compile(*words) == site.read("wide") == site.read("real")
+        else:
+            errors = site.refuse(1, "compile", *words)
+            assert name in errors and "is UTF-16; save it as UTF-8" in errors
 
 
 def test_an_extension_in_capitals_tells_the_stage_except_to_the_drop_in(site):

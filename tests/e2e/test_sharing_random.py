@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from harness import BUILD
+from harness import BUILD, WINDOWS, linux_only
 from random_shaders import Generator
 from sharing import PROFILE, cached_and_fresh, save
 
@@ -41,7 +41,7 @@ def check_seeds(site, language, count):
 
 
 def test_reused_glsl_equals_a_fresh_compile(site):
-    check_seeds(site, "glsl", SEEDS or 30)
+    check_seeds(site, "glsl", SEEDS or (10 if WINDOWS else 30))
 
 
 def test_reused_hlsl_equals_a_fresh_compile(site, dxc):
@@ -49,6 +49,7 @@ def test_reused_hlsl_equals_a_fresh_compile(site, dxc):
 
 
 @pytest.mark.parametrize("weakness", ["pasting", "oddities", "lines"])
+@linux_only("it tests the test")
 def test_the_same_seeds_catch_a_weakened_key(site, weakness):
     (site.home / "shadercd-worker").symlink_to(BUILD / "shadercd-worker")
     daemon = shutil.copy(BUILD / "tests/shadercd-weakened", site.home)

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from harness import (DXC, FRAGMENT, FULL_ROUNDS, INCLUDER, PIXEL, SANITIZED, children, descendants,
-                     processes_of, signal_all, wait_until)
+                     linux_only, processes_of, signal_all, wait_until)
+
+pytestmark = linux_only("it measures through /proc")
 
 ROUNDS, BATCH_JOBS = (232, 2500) if FULL_ROUNDS else (10, 150)
 MEBIBYTE = 1 << 20

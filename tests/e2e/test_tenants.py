@@ -6,9 +6,11 @@ import stat
 
 import pytest
 
-from harness import DAEMON, FRAGMENT, INCLUDER, finish, needs_root, wait_until
+from harness import DAEMON, FRAGMENT, INCLUDER, finish, linux_only, needs_root, wait_until
 from shared_host import KINDS, Host
 from wire import Wire
+
+pytestmark = linux_only("Wine has one user")
 
 
 @pytest.fixture(params=KINDS)

@@ -4,7 +4,9 @@ import os
 import socket
 import sys
 
-from harness import PATIENCE, ROOT
+import pytest
+
+from harness import PATIENCE, ROOT, WINDOWS
 
 EXAMPLES = ROOT / "docs/examples/python"
 sys.path.insert(0, str(EXAMPLES))
@@ -13,6 +15,8 @@ import shadercd  # noqa: E402
 
 class Wire:
     def __init__(self, site, greet=True, start=True):
+        if WINDOWS:
+            pytest.skip("on Linux only: raw sockets")
         if start:
             site.status()
         self.socket = socket.socket(socket.AF_UNIX)

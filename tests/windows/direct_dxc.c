@@ -1,6 +1,6 @@
 /* direct-dxc ARGUMENTS: calls the DLL in SHADERCD_DXC with dxc's arguments and its own include
- * handler, prints the diagnostics, and writes -Fo. It is the reference where there is no dxc.exe.
- * The source is the last argument that names a file, but for that of -Fo. */
+ * handler, prints the diagnostics, and writes -Fo; or does -dumpbin FILE. It is the reference where
+ * there is no dxc.exe. The source is the last argument that names a file, but for that of -Fo. */
 #include <stdio.h>
 #include <string.h>
 
@@ -11,6 +11,7 @@
 
 enum {
     SLOT_COMPILE = 3,
+    SLOT_DISASSEMBLE = 4,
     SLOT_DEFAULT_INCLUDE_HANDLER = 9,
 };
 
@@ -21,10 +22,11 @@ static const Guid IID_COMPILER3 = {
 static const Guid IID_RESULT = {
     0x58346cda, 0xdde7, 0x4497, {0x94, 0x61, 0x6f, 0x87, 0xaf, 0x5e, 0x06, 0x59}};
 
-static Com *compile(Bytes source, wchar_t **arguments, uint32_t count)
+static Com *call(Bytes source, bool disassembles, wchar_t **arguments, uint32_t count)
 {
     typedef HResult Compile(Com *, const DxcBuffer *, wchar_t **, uint32_t, Com *, const Guid *,
                             Com **);
+    typedef HResult Disassemble(Com *, const DxcBuffer *, const Guid *, Com **);
     CreateInstance *create =
         library_symbol(library_open(environment_value("SHADERCD_DXC")), "DxcCreateInstance");
     Com *utils = NULL, *compiler = NULL, *includes = NULL, *result = NULL;
@@ -33,9 +35,12 @@ static Com *compile(Bytes source, wchar_t **arguments, uint32_t count)
         create(&CLSID_COMPILER, &IID_COMPILER3, &compiler) < 0)
         return NULL;
     COM_METHOD(HResult(Com *, Com **), utils, SLOT_DEFAULT_INCLUDE_HANDLER)(utils, &includes);
-    COM_METHOD(Compile, compiler, SLOT_COMPILE)
-    (compiler, &(DxcBuffer){source.data, source.size, CODE_PAGE_UNKNOWN}, arguments, count,
-     includes, &IID_RESULT, &result);
+    const DxcBuffer input = {source.data, source.size, CODE_PAGE_UNKNOWN};
+    if (disassembles)
+        COM_METHOD(Disassemble, compiler, SLOT_DISASSEMBLE)(compiler, &input, &IID_RESULT, &result);
+    else
+        COM_METHOD(Compile, compiler, SLOT_COMPILE)(compiler, &input, arguments, count, includes,
+                                                    &IID_RESULT, &result);
     return result;
 }
 
@@ -52,6 +57,7 @@ int main(int count, char **words_as_given)
     char **words = process_begin(words_as_given);
     wchar_t **arguments = memory_zeroed((size_t)count, sizeof *arguments);
     const char *input = "", *output = NULL;
+    bool disassembles = count > 1 && strcmp(words[1], "-dumpbin") == 0;
     Buffer source = {};
     HResult status = COM_FAILED;
 
@@ -64,12 +70,14 @@ int main(int count, char **words_as_given)
     }
     Com *result = file_read(input, SIZE_MAX, &source)
                       ? NULL
-                      : compile(buffer_bytes(&source), arguments, (uint32_t)count - 1);
+                      : call(buffer_bytes(&source), disassembles, arguments, (uint32_t)count - 1);
     if (!result)
         process_end(2);
 
     Bytes errors = take(result, OPERATION_ERRORS);
     file_write_descriptor(2, (Bytes){errors.data, strnlen(errors.data, errors.size)});
+    if (disassembles)
+        file_write_descriptor(1, take(result, OPERATION_OBJECT));
     COM_METHOD(HResult(Com *, HResult *), result, OPERATION_STATUS)(result, &status);
     process_end(status < 0 || (output && file_replace(output, take(result, OPERATION_OBJECT))));
 }
