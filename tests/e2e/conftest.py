@@ -3,11 +3,13 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from harness import BUILD, DXC, SANITIZED, WINDOWS, Site
+from studio import Studio
 
 # A shell ignores SIGINT in a background job, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -35,6 +37,14 @@ def make_site():
 @pytest.fixture
 def site(make_site):
     return make_site()
+
+
+@pytest.fixture
+def studio(make_site):
+    if WINDOWS:
+        pytest.skip("Windows has no shared cache or farm")
+    with closing(Studio(make_site)) as made:
+        yield made
 
 
 @pytest.fixture

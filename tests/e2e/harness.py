@@ -212,12 +212,12 @@ class Site:
         assert daemon.poll() is None, log.read_text()
         return daemon
 
-    def serve_hostile(self, **options):
+    def serve_hostile(self, *arguments, **options):
         """As serve, with the worker of hostile_pass.c."""
         programs = self.install("hostile")
         shutil.copy(next(BUILD.glob(f"tests/**/shadercd-worker-hostile{SUFFIX}")),
                     programs / f"shadercd-worker{SUFFIX}")
-        return self.serve(programs / "shadercd", **options)
+        return self.serve(programs / "shadercd", *arguments, **options)
 
     def write_batch(self, lines, name="batch.txt"):
         """Each line is a string or a list of words."""
