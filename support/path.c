@@ -61,7 +61,10 @@ static char *resolve(const char *directory, const char *path)
     /* A lone slash starts at the top of the directory's drive. */
     if (SYSTEM_IS_WINDOWS && root == 1 && path_root_size(directory) > 2)
         return string_format("%.*s%s", (int)path_root_size(directory) - 1, directory, path);
-    return root ? string_copy(path) : string_format("%s/%s", directory, path);
+    /* Two slashes at the start would name a share. */
+    bool ends_in_name = !directory[0] || !path_is_separator(directory[strlen(directory) - 1]);
+    return root ? string_copy(path)
+                : string_format("%s%s%s", directory, ends_in_name ? "/" : "", path);
 }
 
 char *path_normalize(const char *directory, const char *path)

@@ -8,7 +8,8 @@
 enum {
     BUFFER_SIZE = 256 * 1024,
     SPARE_SECONDS = 200, /* for loading and warming */
-    SPARE_MIB = 1024
+    SPARE_MIB = 1024,
+    MOST_PRIVILEGES = 64
 };
 
 /* All that a worker keeps of our environment: where to look for compilers, and the time zone. */
@@ -36,21 +37,29 @@ static bool set_limits(HANDLE job, const Confinement *confinement)
     return SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
 }
 
+typedef struct {
+    TOKEN_PRIVILEGES list;
+    LUID_AND_ATTRIBUTES more[MOST_PRIVILEGES];
+} Privileges;
+
 /* No privileges, no administrators' rights, and low integrity. NULL on failure. */
 static HANDLE restricted_token(void)
 {
     alignas(SID) char low[SECURITY_MAX_SID_SIZE], administrators[SECURITY_MAX_SID_SIZE];
     TOKEN_MANDATORY_LABEL label = {{low, SE_GROUP_INTEGRITY}};
     HANDLE own = NULL, token = NULL;
-    bool ok =
-        CreateWellKnownSid(WinLowLabelSid, NULL, low, &(DWORD){sizeof low}) &&
-        CreateWellKnownSid(WinBuiltinAdministratorsSid, NULL, administrators,
-                           &(DWORD){sizeof administrators}) &&
-        OpenProcessToken(GetCurrentProcess(), TOKEN_ALL_ACCESS, &own) &&
-        CreateRestrictedToken(own, DISABLE_MAX_PRIVILEGE | LUA_TOKEN, 1,
-                              &(SID_AND_ATTRIBUTES){administrators}, 0, NULL, 0, NULL, &token) &&
-        SetTokenInformation(token, TokenIntegrityLevel, &label,
-                            (DWORD)sizeof label + GetLengthSid(low));
+    /* Windows goes by the flag, and Wine by the list. */
+    Privileges held;
+    bool ok = CreateWellKnownSid(WinLowLabelSid, NULL, low, &(DWORD){sizeof low}) &&
+              CreateWellKnownSid(WinBuiltinAdministratorsSid, NULL, administrators,
+                                 &(DWORD){sizeof administrators}) &&
+              OpenProcessToken(GetCurrentProcess(), TOKEN_ALL_ACCESS, &own) &&
+              GetTokenInformation(own, TokenPrivileges, &held, sizeof held, &(DWORD){}) &&
+              CreateRestrictedToken(own, DISABLE_MAX_PRIVILEGE | LUA_TOKEN, 1,
+                                    &(SID_AND_ATTRIBUTES){administrators}, held.list.PrivilegeCount,
+                                    held.list.Privileges, 0, NULL, &token) &&
+              SetTokenInformation(token, TokenIntegrityLevel, &label,
+                                  (DWORD)sizeof label + GetLengthSid(low));
 
     if (own)
         CloseHandle(own);

@@ -61,7 +61,7 @@ def check_c_program(site, prefix, **environment):
 @builds_from_git
 def test_the_debian_packages_pass_lintian_and_work_for_an_ordinary_user(site):
     dist, root = site.home / "dist", site.home / "root"
-    site.run(ROOT / "dev", "package", dist, timeout=BUILD_PATIENCE)
+    site.run(ROOT / "packaging/package.sh", dist, timeout=BUILD_PATIENCE)
     packages = sorted(dist.glob("*.deb"))
 
     assert [path.name.split("_")[0] for path in packages] == [

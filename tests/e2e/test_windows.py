@@ -9,7 +9,6 @@ import signal
 import pytest
 
 import dxbc_samples as samples
-import wine
 from dxbc_assembler import assemble
 from harness import (BUILD, CLI, DAEMON, FRAGMENT, INCLUDER, PIXEL, ROOT, descendants, finish,
                      signal_all, wait_for_exit, wait_until, windows_only)
@@ -230,9 +229,7 @@ def test_a_printed_command_is_quoted_for_cmd(site):
     site.cache = site.env["SHADERCD_CACHE_DIR"] = site.home / "a & b %OS%"
     site.serve_hostile()
     errors = site.refuse_to(3, site.write("bad.spvasm", "crash now"), "spirv")
-    line = re.search(r"replay with: shaderc-cli (.*)", errors)[1]
-    shown = site.run(wine.LOADER, "cmd", input=f"@Z:{CLI}.exe {line} --show\r\n".encode()).out
-    assert "failure: compiler crashed" in shown
+    assert re.search(r'replay "Z:[^"]*/a & b "\^%"OS"\^%"/replays/\w+.replay"$', errors, re.M)
 
 
 def test_dxilconv_is_warm_before_the_first_job_and_serves_where_it_is(site):

@@ -17,9 +17,18 @@ static void paths_normalize_by_spelling(void **state)
         {"a", "../../b", "../b"}, {"..", "../a/..", "../.."}, {"a", "/b/../../c", "/c"},
         {"/", "..", "/"},         {"/a/b", "../c", "/a/c"},   {"a", ".../..b", "a/.../..b"},
     };
+    static const char *const on_windows[][3] = {
+        {"C:\\a", "..\\..\\b", "C:/b"},
+        {"C:/a", "d:\\b\\", "d:/b"},
+        {"C:/a", "\\b", "C:/b"},
+        {"\\\\host\\share\\a", "../../b", "//host/share/b"},
+        {"\\\\host\\share", "b", "//host/share/b"},
+    };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_and_free(path_normalize(cases[i][0], cases[i][1]), cases[i][2]);
+    for (size_t i = 0; SYSTEM_IS_WINDOWS && i < COUNT_OF(on_windows); i++)
+        assert_and_free(path_normalize(on_windows[i][0], on_windows[i][1]), on_windows[i][2]);
 }
 
 static void paths_split_into_their_parts(void **state)
@@ -44,7 +53,9 @@ static void words_split_at_blanks_outside_quotes(void **state)
         {" \t\r\n", ""},
         {"a\tb\r\nc", "<a><b><c>"},
         {"-D\"A B\"'C D' ''", "<-DA BC D><>"},
-        {"a\\ b \\\" \"\\\"\" '\\'", "<a b><\"><\"><\\>"},
+        {"a\\ b \\\" \"\\\"\" '\\'",
+         SYSTEM_IS_WINDOWS ? "<a\\><b><\"><\"><\\>" : "<a b><\"><\"><\\>"},
+        {"\\\\host", SYSTEM_IS_WINDOWS ? "<\\\\host>" : "<\\host>"},
         {"dir\\file.frag $HOME *.frag end\\", "<dir\\file.frag><$HOME><*.frag><end\\>"},
         {"\"open", NULL},
     };
