@@ -150,17 +150,20 @@ static void add_dxc_words(const Request *request, StringList *words)
 }
 
 /* For cmd, and then the C library. A doubled quote keeps both inside the word. Only outside quotes
- * can a percent sign be escaped. Backslashes are special only before a quote. */
+ * can a percent sign be escaped, and there PowerShell runs nothing for a dollar sign. Backslashes
+ * are special only before a quote. */
 static void append_for_cmd(Buffer *line, const char *word)
 {
     buffer_append_string(line, "\"");
     for (size_t backslashes = 0;; word++) {
-        for (size_t i = 0; strchr("\"%", *word) && i < backslashes; i++)
+        for (size_t i = 0; strchr("\"%$", *word) && i < backslashes; i++)
             buffer_append_string(line, "\\");
         if (!*word)
             break;
-        if (*word == '"' || *word == '%')
-            buffer_append_string(line, *word == '"' ? "\"\"" : "\"^%\"");
+        if (*word == '"')
+            buffer_append_string(line, "\"\"");
+        else if (*word == '%' || *word == '$')
+            buffer_printf(line, "\"^%c\"", *word);
         else
             buffer_append(line, word, 1);
         backslashes = *word == '\\' ? backslashes + 1 : 0;

@@ -139,6 +139,7 @@ def test_ctrl_c_cancels_running_and_waiting_jobs(site):
     site.batch(lines)
 
 
+@linux_only("it goes through sh")
 def test_a_closed_standard_error_does_not_disturb_the_connection(site):
     site.write("a.frag", FRAGMENT % "V")
     lines = ["compile a.frag -o bad.spv", "compile a.frag -DV=1 -o bad.spv"]

@@ -79,7 +79,7 @@ def test_a_request_chooses_a_toolchain_by_name(site, dxc):
     site.env["SHADERCD_DXC"] = str(site.home / "nowhere")
     command = "compile plain.hlsl --profile ps_6_0 -o o.dxil --toolchain".split()
     site.cli(*command, "good")
-    site.run(dxc, "-T", "ps_6_0", "plain.hlsl", "-Fo", "theirs")
+    site.run(dxc, "-T", "ps_6_0", "plain.hlsl", "-Fo", "theirs", env={"SHADERCD_DXC": DXC})
     assert site.read("o.dxil") == site.read("theirs")
     for name in ("gone", "unheard-of"):
         assert name in site.cli(*command, name, status=2).err

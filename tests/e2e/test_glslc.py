@@ -191,6 +191,7 @@ def test_a_rule_is_escaped_and_in_the_order_of_inclusion(ours, folder):
     assert ours("-M 'a b.frag'")["out"] == rb"a\ b.frag.spv: a\ b.frag z\ z.h a$$.h m\#.h" + b"\n"
 
 
+@linux_only("backslashes as escapes")
 def test_response_files_stand_for_their_words(real, ours, folder):
     (folder / "outer").write_text("""macro.frag\r\n\t"-DVALUE=1 + 2" @inner\r\n""", "utf-8-sig")
     (folder / "inner").write_text(r"-o 'it'\''s \'\ né\x")

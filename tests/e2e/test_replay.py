@@ -39,6 +39,7 @@ def test_extracting_says_where_an_absolute_include_belongs(site):
     assert f"names {header} in full" in site.cli("replay", bundle, "--extract", "report").err
 
 
+@linux_only("it runs the printed command with sh")
 def test_a_bundle_fails_again_and_succeeds_under_a_higher_limit(site, bundle):
     assert "limits.job_stack_mib" in site.cli("replay", bundle, status=3).err
     assert len(list(site.cache.glob("replays/*"))) == 1
