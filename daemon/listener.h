@@ -20,6 +20,5 @@ void listener_start(Listener *listener, void (*accepted)(void *owner, int descri
 /* Whether the socket's file has been removed or replaced, so that no client can reach it. */
 bool listener_is_unlinked(const Listener *listener);
 
-/* Gives the path up at once, so that a new daemon can start while this one finishes. A pipe's
- * name is free only once its last connection has closed. */
+/* Gives the path up at once, so that a new daemon can start while this one finishes. */
 void listener_close(Listener *listener);

@@ -140,6 +140,17 @@ static void CALLBACK on_event(void *listener, BOOLEAN timed_out)
     uv_async_send(&((Listener *)listener)->wake);
 }
 
+/* A name lives on while a client of an earlier daemon has yet to close its end. */
+static bool join_own_pipe(Listener *listener)
+{
+    if (GetLastError() != ERROR_ACCESS_DENIED || !add_instance(listener, 0))
+        return false;
+
+    Account owner = owner_of_pipe(((Instance *)list_first(&listener->instances))->pipe);
+    SetLastError(ERROR_ACCESS_DENIED);
+    return account_is_current(&owner);
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *claim(Listener *listener, const char *path, bool is_public, bool *is_taken)
 {
@@ -151,16 +162,17 @@ static const char *claim(Listener *listener, const char *path, bool is_public, b
     free(others);
     if (!is_described)
         return last_error_text();
-    /* Wine does not heed the first-instance flag. */
     listener->lock = socket_try_lock(path, SOCKET_LOCK_NAME);
     *is_taken = listener->lock < 0;
-    if (!*is_taken && add_instance(listener, FILE_FLAG_FIRST_PIPE_INSTANCE))
-        return RegisterWaitForSingleObject(&listener->wait, listener->event, on_event, listener,
-                                           INFINITE, WT_EXECUTEINWAITTHREAD)
-                   ? NULL
-                   : last_error_text();
-    *is_taken |= GetLastError() == ERROR_ACCESS_DENIED;
-    return *is_taken ? "another daemon answers there" : last_error_text();
+    if (*is_taken)
+        return "another daemon answers there";
+    if (!add_instance(listener, FILE_FLAG_FIRST_PIPE_INSTANCE) && !join_own_pipe(listener))
+        return GetLastError() == ERROR_ACCESS_DENIED ? "another user has a pipe of that name"
+                                                     : last_error_text();
+    return RegisterWaitForSingleObject(&listener->wait, listener->event, on_event, listener,
+                                       INFINITE, WT_EXECUTEINWAITTHREAD)
+               ? NULL
+               : last_error_text();
 }
 
 Listener *listener_open(uv_loop_t *loop, const char *path, bool is_public, bool *is_taken,

@@ -120,7 +120,7 @@ int main(int count, char **arguments_as_given)
         {"farm", no_argument, NULL, 'f'},         {"make-key", required_argument, NULL, 'm'},
         {"help", no_argument, NULL, 'h'},         {},
     };
-    char **arguments = process_begin(arguments_as_given);
+    char **arguments = process_begin(&count, arguments_as_given);
     Choices choices = {};
 
     for (int option; (option = getopt_long(count, arguments, "h", options, NULL)) != -1;) {

@@ -3,8 +3,8 @@
 
 #include "support/bytes.h"
 
-/* The first call of main. Returns the arguments, which on Windows it turns into UTF-8. */
-char **process_begin(char **words);
+/* The first call of main. Returns the arguments, which on Windows it reads anew, as UTF-8. */
+char **process_begin(int *count, char **words);
 
 /* NULL when the variable is unset or empty. Borrowed. */
 const char *environment_value(const char *name);

@@ -16,7 +16,8 @@ enum {
     MOST_START_MESSAGE = 4096
 };
 
-char **process_begin(char **words)
+/* NOLINTNEXTLINE(readability-non-const-parameter): Windows sets it */
+char **process_begin(int *count, char **words)
 {
     /* Otherwise a socket could take a closed stream's number, and be sent our messages. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)

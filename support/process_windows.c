@@ -42,21 +42,20 @@ static void prepare_stream(int stream)
     }
 }
 
-char **process_begin(char **words)
+char **process_begin(int *count, char **words)
 {
     wchar_t **wide_words, **environment;
     StringList converted = {};
-    int count = 0;
 
     for (int stream = 0; stream <= 2; stream++)
         prepare_stream(stream);
     /* A build has no one to answer a dialog. */
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-    if (__wgetmainargs(&count, &wide_words, &environment, 0, &(int){0}) < 0)
+    if (__wgetmainargs(count, &wide_words, &environment, 0, &(int){0}) < 0)
         abort();
-    for (int i = 0; i < count && words[i]; i++) {
+    for (int i = 0; i < *count; i++) {
         char *word = text_from_wide(wide_words[i], wcslen(wide_words[i]));
-        string_list_adopt(&converted, word ? word : words[i]);
+        string_list_adopt(&converted, word ? word : string_copy("?"));
     }
     string_list_adopt(&converted, NULL);
     return converted.items;

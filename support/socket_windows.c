@@ -67,6 +67,24 @@ static bool introduce_ourselves(HANDLE pipe)
            GetOverlappedResult(pipe, &progress, &count, TRUE);
 }
 
+static char *lock_name(const char *path, SocketLock lock)
+{
+    return string_format("Global\\shadercd-%016" PRIx64 "-%d", hash_of(path), (int)lock);
+}
+
+/* A daemon that is stopping still has its last connections, which makes the pipe look busy. */
+static bool was_given_up(const char *path)
+{
+    char *name = lock_name(path, SOCKET_LOCK_NAME);
+    HANDLE held = OpenEventA(SYNCHRONIZE, FALSE, name);
+    bool is_gone = !held && GetLastError() == ERROR_FILE_NOT_FOUND;
+
+    if (held)
+        CloseHandle(held);
+    free(name);
+    return is_gone;
+}
+
 int socket_connect(const char *path)
 {
     wchar_t *name = pipe_name_of(path);
@@ -78,7 +96,7 @@ int socket_connect(const char *path)
 
     free(name);
     if (pipe == INVALID_HANDLE_VALUE)
-        return -error;
+        return error == EAGAIN && was_given_up(path) ? -ENOENT : -error;
     if (introduce_ourselves(pipe))
         return descriptor_of_handle(pipe);
     CloseHandle(pipe);
@@ -98,6 +116,18 @@ static HANDLE token_of_client(HANDLE pipe)
     return token;
 }
 
+Account owner_of_pipe(HANDLE pipe)
+{
+    PSECURITY_DESCRIPTOR security = NULL;
+    PSID sid = NULL;
+
+    GetSecurityInfo(pipe, SE_KERNEL_OBJECT, OWNER_SECURITY_INFORMATION, &sid, NULL, NULL, NULL,
+                    &security);
+    Account owner = account_of_sid(sid);
+    LocalFree(security);
+    return owner;
+}
+
 /* A client goes by the pipe's owner, which no one can set to another's account. */
 int socket_peer(int descriptor, Peer *peer)
 {
@@ -114,12 +144,7 @@ int socket_peer(int descriptor, Peer *peer)
             CloseHandle(token);
         }
     } else {
-        PSECURITY_DESCRIPTOR security = NULL;
-        PSID owner = NULL;
-        GetSecurityInfo(pipe, SE_KERNEL_OBJECT, OWNER_SECURITY_INFORMATION, &owner, NULL, NULL,
-                        NULL, &security);
-        peer->user = account_of_sid(owner);
-        LocalFree(security);
+        peer->user = owner_of_pipe(pipe);
     }
     return peer->user.id[0] ? 0 : -EACCES;
 }
@@ -142,7 +167,7 @@ bool socket_peer_is_in_group(int descriptor, const Account *account)
 /* The lock is a named object: whoever made it holds it. */
 int socket_try_lock(const char *path, SocketLock lock)
 {
-    char *name = string_format("Global\\shadercd-%016" PRIx64 "-%d", hash_of(path), (int)lock);
+    char *name = lock_name(path, lock);
     HANDLE held = CreateEventA(NULL, FALSE, FALSE, name);
     int error = last_errno();
 

@@ -32,6 +32,7 @@ Account account_of_token(HANDLE token);
 
 /* The name of the pipe that a socket's path stands for. */
 wchar_t *pipe_name_of(const char *path);
+Account owner_of_pipe(HANDLE pipe);
 /* Reads an access list in SDDL. The caller passes its descriptor to LocalFree. */
 PRINTF_LIKE(2, 3) bool security_describe(SECURITY_ATTRIBUTES *security, const char *format, ...);
 

@@ -60,7 +60,7 @@ static const Subcommand *choose(int count, char **words, int *first, Report *rep
 
 int main(int count, char **arguments_as_given)
 {
-    char **words = process_begin(arguments_as_given);
+    char **words = process_begin(&count, arguments_as_given);
     Command command = {};
     StringList arguments = {};
     int first;

@@ -198,8 +198,8 @@ void pool_retire(Pool *pool)
     pool->events = NULL;
     if (pool->spare)
         worker_free(pool->spare);
-    while (pool->idle.count)
-        worker_free(list_pop(&pool->idle));
+    for (Run *run; (run = list_pop(&pool->idle));)
+        worker_free(run);
     free_if_done(pool);
 }
 
@@ -253,8 +253,10 @@ static Run *warm_spare(Pool *pool, const Request *dialect, const char *purpose)
 {
     Buffer order = {};
 
-    if (pool->spare && pool->spare->has_ended)
+    if (pool->spare && pool->spare->has_ended) {
         worker_free(pool->spare);
+        pool->spare = NULL;
+    }
     if (!pool->spare && start_spare(pool))
         return NULL;
 

@@ -15,7 +15,7 @@ enum {
 /* All that a worker keeps of our environment: where to look for compilers, and the time zone. */
 static const char *const passed_variables[] = {"PATH", "SystemRoot", "TZ", "VULKAN_SDK"};
 
-/* Workers share one account. This denies them each other's memory, even as its owner. */
+/* Workers share one account. This keeps them from opening each other's process. */
 static const char closed_access_list[] = "D:P(A;;0x101000;;;OW)(A;;GA;;;SY)";
 
 static bool set_limits(HANDLE job, const Confinement *confinement)
@@ -42,6 +42,20 @@ typedef struct {
     LUID_AND_ATTRIBUTES more[MOST_PRIVILEGES];
 } Privileges;
 
+/* An elevated daemon's objects go to the administrators, whose rights a worker lacks. */
+static bool give_new_objects_to_user(HANDLE token)
+{
+    SECURITY_ATTRIBUTES security;
+    TOKEN_DEFAULT_DACL list = {};
+    bool ok = security_describe(&security, "D:(A;;GA;;;%s)(A;;GA;;;SY)", account_current().id) &&
+              GetSecurityDescriptorDacl(security.lpSecurityDescriptor, &(BOOL){}, &list.DefaultDacl,
+                                        &(BOOL){}) &&
+              SetTokenInformation(token, TokenDefaultDacl, &list, sizeof list);
+
+    LocalFree(security.lpSecurityDescriptor);
+    return ok;
+}
+
 /* No privileges, no administrators' rights, and low integrity. NULL on failure. */
 static HANDLE restricted_token(void)
 {
@@ -58,6 +72,7 @@ static HANDLE restricted_token(void)
               CreateRestrictedToken(own, DISABLE_MAX_PRIVILEGE | LUA_TOKEN, 1,
                                     &(SID_AND_ATTRIBUTES){administrators}, held.list.PrivilegeCount,
                                     held.list.Privileges, 0, NULL, &token) &&
+              give_new_objects_to_user(token) &&
               SetTokenInformation(token, TokenIntegrityLevel, &label,
                                   (DWORD)sizeof label + GetLengthSid(low));
 

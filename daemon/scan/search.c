@@ -105,11 +105,12 @@ char *search_candidate(Scan *scan, Bytes quoted_name, size_t attempt)
  * include directory. */
 void search_note_route(Scan *scan, Bytes quoted_name, size_t attempt, File *file)
 {
+    if (!SYSTEM_IS_WINDOWS || scan->language != LANGUAGE_HLSL)
+        return;
+
     size_t includers = quoted_name.data[0] == '"' ? scan->cursor_count : 0;
     Buffer route = {};
 
-    if (!SYSTEM_IS_WINDOWS || scan->language != LANGUAGE_HLSL)
-        return;
     if (attempt < includers) {
         const char *includer = scan->cursors[includers - 1 - attempt].file->route;
         buffer_printf(&route, "%.*s/",

@@ -49,7 +49,7 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
 
 static void on_abort(int signal_number)
 {
-    process_end((int)STATUS_FATAL_APP_EXIT);
+    process_end((int)STATUS_FATAL_APP_EXIT); /* NOLINT(bugprone-signal-handler): abort calls it */
 }
 
 static DWORD WINAPI warm(void *dialect)
@@ -103,7 +103,7 @@ static void load_compilers(cJSON *toolchains)
 
 int main(int count, char **arguments_as_given)
 {
-    char **arguments = process_begin(arguments_as_given);
+    char **arguments = process_begin(&count, arguments_as_given);
     Buffer ready = {};
     Request dialect;
 

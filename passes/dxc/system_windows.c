@@ -84,6 +84,8 @@ void dxc_prepare_library(void *library)
     };
 
     module_redirect(library, imports, COUNT_OF(imports));
+    /* With none beside it, DXC would find one on the PATH later, unknown to the cache's keys. */
+    LoadLibraryA(DXC_VALIDATOR_NAME);
 }
 
 /* Beside our programs, then on the PATH, where a developer's prompt has the Windows SDK. */

@@ -22,7 +22,8 @@ DXIL = ["--profile", "ps_6_0", "--target", "dxil"]
 def act(site, order, **options):
     """What the pass of hostile_pass.c reports."""
     site.write("order.spvasm", order)
-    return site.produce("convert", "order.spvasm", "--to", "spirv", "--no-cache", **options).decode()
+    report = site.produce("convert", "order.spvasm", "--to", "spirv", "--no-cache", **options)
+    return report.decode()
 
 
 def own_user(site):
@@ -130,6 +131,14 @@ def test_workers_die_with_the_daemon(site):
         wait_for_exit(worker)
 
 
+def test_a_new_daemon_starts_while_a_stopped_one_finishes_its_job(site):
+    daemon, _ = start_hanging_job(site)
+    site.start(CLI, "stop")
+    wait_until(lambda: not site.status()["running"])
+    assert site.compile(site.write("a.frag", FRAGMENT % 1)) == site.glslc("a.frag")
+    assert daemon.poll() is None
+
+
 def test_ctrl_c_cancels_a_running_job(site):
     _, client = start_hanging_job(site)
     client.send_signal(signal.SIGINT)
@@ -211,6 +220,9 @@ def test_a_manifest_takes_backslashes_and_any_case_and_sees_two_spellings_of_one
     site.write("shaders.yaml", r"shaders: [{source: 'shaders\**\[a-c].frag', output: a.spv}]")
     site.cli("build")
     assert site.read("out/a.spv") == site.glslc("b.frag")
+    site.write("shaders.yaml", "shaders: [{source: ['*.frag', B.FRAG, 'shaders/*/*'], "
+               "ignore: SHADERS/SUB/a.frag}]")
+    assert len(site.cli("build", "--dry-run").out.splitlines()) == 1
     site.write("shaders.yaml",
                "shaders: [{source: b.frag, output: é.spv}, {source: b.frag, output: É.SPV}]")
     assert "would be written twice" in site.cli("build", status=2).err

@@ -55,21 +55,23 @@ class Process(subprocess.Popen):
     def communicate(self, input=None, timeout=None):
         if self.stdin and not self.stdin.closed:
             threading.Thread(target=self._stdin_write, args=[input], daemon=True).start()
-        texts = {stream: b"" for stream in (self.stdout, self.stderr) if stream and not stream.closed}
-        watched = list(texts)
-        with suppress(ProcessLookupError):
-            if self.poll() is None:
-                with open(os.pidfd_open(self.pid), "rb") as ended:
-                    while ended not in (ready := select.select([ended, *watched], [], [], timeout)[0]):
-                        if not ready:
-                            raise subprocess.TimeoutExpired(self.args, timeout)
-                        for stream in ready:
-                            texts[stream] += (part := getattr(stream, "read1", stream.read)(1 << 20))
-                            if not part:
-                                watched.remove(stream)
+        texts = {each: b"" for each in (self.stdout, self.stderr) if each and not each.closed}
+        if self.poll() is None:
+            self.collect(texts, timeout)
         self.wait()
         for stream in texts:
             os.set_blocking(stream.fileno(), False)
             texts[stream] += stream.read() or b""
             stream.close()
         return texts.get(self.stdout), texts.get(self.stderr)
+
+    def collect(self, texts, timeout):
+        with open(os.pidfd_open(self.pid), "rb") as ended:
+            watched = [ended, *texts]
+            while ended not in (ready := select.select(watched, [], [], timeout)[0]):
+                if not ready:
+                    raise subprocess.TimeoutExpired(self.args, timeout)
+                for stream in ready:
+                    texts[stream] += (part := getattr(stream, "read1", stream.read)(1 << 20))
+                    if not part:
+                        watched.remove(stream)

@@ -54,7 +54,7 @@ static Bytes take(Com *result, size_t slot)
 
 int main(int count, char **words_as_given)
 {
-    char **words = process_begin(words_as_given);
+    char **words = process_begin(&count, words_as_given);
     wchar_t **arguments = memory_zeroed((size_t)count, sizeof *arguments);
     const char *input = "", *output = NULL;
     bool disassembles = count > 1 && strcmp(words[1], "-dumpbin") == 0;

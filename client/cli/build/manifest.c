@@ -64,7 +64,7 @@ static bool find_sources(const Loader *loader, const YamlNode *globs, bool wante
                 &loader->reading, glob, "no file matches '%s'%s", glob->text,
                 !SYSTEM_IS_WINDOWS && strchr(glob->text, '\\') ? "; write paths with '/'" : "");
         for (size_t j = 0; j < search->matches.count; j++) {
-            char *normal = path_normalize(".", search->matches.items[j]);
+            char *normal = path_fold(path_normalize(".", search->matches.items[j]));
             if (!table_put(&sources->seen, bytes_of_string(normal), sources) && wanted) {
                 sources->paths = memory_extend(sources->paths, sources->count, sizeof(char *));
                 sources->paths[sources->count++] = search->matches.items[j];

@@ -12,7 +12,7 @@ Notifier *notifier_new(NotifierEvent *event, void *owner);
 void notifier_free(Notifier *notifier);
 
 /* Returns the directory's number, the same for all its spellings, or a negative errno value. */
-int notifier_add(Notifier *notifier, const char *directory);
+int notifier_add(Notifier *notifier, const char *path);
 
 /* Waits for news and reports it; a negative time is for ever. Returns 0, an errno value, or
  * ETIMEDOUT. */

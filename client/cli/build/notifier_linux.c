@@ -35,9 +35,9 @@ void notifier_free(Notifier *notifier)
     free(notifier);
 }
 
-int notifier_add(Notifier *notifier, const char *directory)
+int notifier_add(Notifier *notifier, const char *path)
 {
-    int number = inotify_add_watch(notifier->descriptor, directory, EVENTS);
+    int number = inotify_add_watch(notifier->descriptor, path, EVENTS);
 
     return number < 0 ? -errno : number;
 }

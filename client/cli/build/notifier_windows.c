@@ -23,6 +23,7 @@ typedef struct {
     Notifier *notifier;
     uint64_t key[2];
     int number;
+    char *path;
     HANDLE handle;
     alignas(DWORD) char news[8192];
 } Directory;
@@ -35,6 +36,23 @@ static bool listen_to(Directory *directory)
                                  EVENTS, NULL, &directory->progress, on_news);
 }
 
+static bool is_directory(const Directory *parent, const char *name)
+{
+    char *path = path_normalize(parent->path, name);
+    FileKind kind = file_facts(path).kind;
+
+    free(path);
+    return kind == KIND_DIRECTORY;
+}
+
+static void directory_free(Directory *directory)
+{
+    if (directory->handle)
+        CloseHandle(directory->handle);
+    free(directory->path);
+    free(directory);
+}
+
 static void report_names(const Directory *directory)
 {
     const Notifier *notifier = directory->notifier;
@@ -42,8 +60,10 @@ static void report_names(const Directory *directory)
     for (const char *at = directory->news;;) {
         const FILE_NOTIFY_INFORMATION *item = (const void *)at;
         char *name = text_from_wide(item->FileName, item->FileNameLength / sizeof(WCHAR));
-        notifier->event(notifier->owner, directory->number, name,
-                        item->Action != FILE_ACTION_MODIFIED);
+        bool in_listing = item->Action != FILE_ACTION_MODIFIED;
+        /* NTFS calls a directory modified whenever something in it is. */
+        if (in_listing || !name || !is_directory(directory, name))
+            notifier->event(notifier->owner, directory->number, name, in_listing);
         free(name);
         if (!item->NextEntryOffset)
             return;
@@ -63,8 +83,7 @@ static void CALLBACK on_news(DWORD error, DWORD size, OVERLAPPED *progress)
     /* One that was removed stays in the way of a new one until it is closed. */
     if (!notifier->event || (error && error != ERROR_NOTIFY_ENUM_DIR) || !listen_to(directory)) {
         table_remove(&notifier->directories, TABLE_KEY(directory->key));
-        CloseHandle(directory->handle);
-        free(directory);
+        directory_free(directory);
     }
 }
 
@@ -107,6 +126,7 @@ int notifier_add(Notifier *notifier, const char *path)
         .notifier = notifier,
         .key = {key[0], key[1]},
         .number = ++notifier->last_number,
+        .path = string_copy(path),
         .handle = handle_open(path, FILE_LIST_DIRECTORY, OPEN_EXISTING,
                               FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OVERLAPPED),
     };
@@ -116,9 +136,7 @@ int notifier_add(Notifier *notifier, const char *path)
     }
 
     int error = last_errno();
-    if (directory->handle)
-        CloseHandle(directory->handle);
-    free(directory);
+    directory_free(directory);
     return -error;
 }
 

@@ -173,8 +173,8 @@ static void identify_bundles(Plan *plan)
 
 bool plan_check(Plan *plan, Buffer *error)
 {
-    char *directory = path_real(".");
-    Claims claims = {.plan = plan, .error = error, .directory = directory ? directory : "."};
+    char *directory = path_absolute(".");
+    Claims claims = {.plan = plan, .error = error, .directory = directory};
     uint64_t own_path = hash_path(&claims, plan->path);
     bool ok = true;
 
