@@ -57,8 +57,8 @@ class Setup:
         self.rig.run(Invocation(contenders.batch(self.rig, self.list.tool, sample).command,
                                 {"SHADERCD_NO_CACHE": "1", **environment}))
 
-    def time_one_worker(self, **settings: object) -> float:
-        self.rig.restart_daemon(workers=1, **settings)
+    def time_workers(self, workers: int, **settings: object) -> float:
+        self.rig.restart_daemon(workers=workers, **settings)
         self.warm_up()
         return self.time()
 
@@ -129,17 +129,23 @@ def shared_cache(rig: Rig, rounds: int, most_jobs: int) -> dict[str, float]:
 
 
 def farm(rig: Rig, rounds: int, most_jobs: int) -> dict[str, float]:
+    """A second local worker shows the most that this machine can give."""
     with closing(Setup(rig, most_jobs, "glslc-ggml", "glslc-heavy")) as setup:
-        alone, together = [], []
+        alone, with_farm, with_local = [], [], []
         for _ in range(rounds):
-            alone.append(setup.time_one_worker())
+            alone.append(setup.time_workers(1))
             with setup.farm_daemon():
-                together.append(setup.time_one_worker(redis=setup.redis(send_source=True)))
-        name = setup.list.name
-        return {f"{name} on one worker, s": statistics.median(alone),
-                f"{name} with a farm worker too, s": statistics.median(together),
-                f"{name} with a farm worker too, times faster":
-                    statistics.median(one / two for one, two in zip(alone, together))}
+                with_farm.append(setup.time_workers(1, redis=setup.redis(send_source=True)))
+            with_local.append(setup.time_workers(2))
+        readings = {f"{setup.list.name} on one worker, s": statistics.median(alone)}
+        for kind, times in ("farm", with_farm), ("local", with_local):
+            name = f"{setup.list.name} with a {kind} worker too"
+            ratios = [one / two for one, two in zip(alone, times)]
+            readings |= {f"{name}, s": statistics.median(times),
+                         f"{name}, times faster": statistics.median(ratios),
+                         f"{name}, in the worst round, times faster": min(ratios),
+                         f"{name}, in the best round, times faster": max(ratios)}
+        return readings
 
 
 def server_cost(rig: Rig, rounds: int, most_jobs: int) -> dict[str, float]:
