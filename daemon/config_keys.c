@@ -70,7 +70,7 @@ const ConfigKey config_keys[] = {
      "a job that has waited this long for the shared cache may be compiled"},
     {"redis.timeout_ms", VALUE_NUMBER, FIELD(redis.timeout_ms), 5000, 10, 600000,
      "a server that is silent for this long counts as down"},
-    {"redis.send_after_ms", VALUE_NUMBER, FIELD(redis.send_after_ms), 50, 0, 600000,
+    {"redis.send_after_ms", VALUE_NUMBER, FIELD(redis.send_after_ms), 20, 0, 600000,
      "jobs go to the farm once the oldest has been queued this long"},
     {"redis.lease_ms", VALUE_NUMBER, FIELD(redis.lease_ms), 5000, 100, 600000,
      "--farm reclaims the jobs of a daemon that is silent for this long"},

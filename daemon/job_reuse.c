@@ -299,14 +299,17 @@ void reuse_look_up(Job *job)
     job->lookup = store_get(daemon->store, keys, count, on_stored, job);
 }
 
-/* Takes the value over. The farm daemon that made a result has shared it already. */
+/* Takes the value over. A farm job's result is shared by the daemon that made it, and kept by the
+ * one that sent it. */
 static void store_value(const Job *job, const Digest *key, Buffer *value)
 {
     Digest local = local_key(job, key);
 
     if (!job->is_remote)
         remote_put(remote_group_of(job), key, buffer_bytes(value));
-    store_put(job->connection->daemon->store, &local, value);
+    if (!job->answer)
+        store_put(job->connection->daemon->store, &local, value);
+    buffer_free(value);
 }
 
 /* Lays the path of decisions for the reads that no scan foresaw, and returns where it ends. */
@@ -364,7 +367,7 @@ void reuse_publish(Job *job)
             key = store_decisions(job);
         if (outcome_encode(&value, header_new("result"), outcome))
             store_value(job, &key, &value);
-        if (!job->resumes)
+        if (!job->resumes && !job->answer)
             store_history(job, store);
     }
     hand_to_followers(job, outcome, level, was_foreseen ? &key : NULL);

@@ -5,7 +5,7 @@
 #include "daemon/digest.h"
 
 enum {
-    COMPRESSION_LEVEL = 3
+    COMPRESSION_LEVEL = 1
 };
 
 static Digest signed_digest(const char *name, Bytes compressed)
