@@ -197,6 +197,15 @@ def test_only_listed_trust_groups_use_the_server(studio):
     assert len(studio.server.keys("shadercd:studio:*")) == len(studio.server.keys("*")) == 3
 
 
+def test_a_reader_can_use_a_replica(studio):
+    fill(studio, 2)
+    primary = studio.server
+    primary("CONFIG", "SET", "repl-diskless-sync-delay", 0)
+    replica = studio.start_server("--replicaof", "127.0.0.1", primary.port)
+    wait_until(lambda: replica.info("replication")["master_link_status"] == "up")
+    assert "0 compiled" in build(studio.machine(key_file=studio.public_key), 2)
+
+
 def test_verify_and_no_cache_really_compile(studio):
     fill(studio, 1)
     site = studio.machine()
