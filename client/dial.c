@@ -65,7 +65,7 @@ static bool is_trusted(const Account *owner)
     Account named;
 
     return account_is_current(owner) || account_is_system(owner) ||
-           (name && account_find(name, false, &named) && strcmp(named.id, owner->id) == 0);
+           (name && account_find(name, false, &named) && account_equal(&named, owner));
 }
 
 static bool check_owner(int descriptor, const char *path, Buffer *error)

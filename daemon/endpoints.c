@@ -122,7 +122,7 @@ bool endpoints_admit(const Daemon *daemon, const char *path, int descriptor, con
         return account_is_current(&peer->user) ||
                (account_is_system(&peer->user) && daemon->config.tenant_count);
     for (size_t i = 0; tenant && i < tenant->users.count; i++)
-        if (strcmp(tenant->users.items[i].id, peer->user.id) == 0)
+        if (account_equal(&tenant->users.items[i], &peer->user))
             return true;
     for (size_t i = 0; tenant && i < tenant->groups.count; i++)
         if (socket_peer_is_in_group(descriptor, &tenant->groups.items[i]))

@@ -51,11 +51,6 @@ bool account_find(const char *name, bool is_group, Account *account)
     return number >= 0 && number < UINT32_MAX;
 }
 
-bool account_is_current(const Account *account)
-{
-    return strcmp(account->id, account_current().id) == 0;
-}
-
 bool account_is_system(const Account *account)
 {
     return strcmp(account->id, "0") == 0;

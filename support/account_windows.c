@@ -59,11 +59,6 @@ bool account_find(const char *name, bool is_group, Account *account)
     return account->id[0] != '\0';
 }
 
-bool account_is_current(const Account *account)
-{
-    return account->id[0] && strcmp(account->id, account_current().id) == 0;
-}
-
 bool account_is_system(const Account *account)
 {
     return strcmp(account->id, "S-1-5-18") == 0 || strcmp(account->id, "S-1-5-32-544") == 0;

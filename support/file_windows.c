@@ -115,7 +115,8 @@ static int move_over(const char *from, const char *to)
     int error = wide_from && wide_to ? EBUSY : ENOENT;
 
     for (int tries = 0; (error == EBUSY || error == EACCES) && tries < MOST_TRIES; tries++) {
-        Sleep(tries ? PAUSE_MILLISECONDS : 0);
+        if (tries)
+            Sleep(PAUSE_MILLISECONDS);
         error = MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING) ? 0 : last_errno();
     }
     free(wide_to);

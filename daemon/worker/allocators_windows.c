@@ -5,7 +5,6 @@
 
 #include "daemon/worker/heap.h"
 #include "passes/dxc/com.h"
-#include "support/library.h"
 
 enum {
     MOST_HEAPS = 64

@@ -49,10 +49,15 @@ Frame job_receive(void)
     return frame;
 }
 
-static void send_frame(Buffer *frame)
+void job_send(const Buffer *frame)
 {
     if (file_write_descriptor(CONTROL_DESCRIPTOR, buffer_bytes(frame)))
         process_end(0);
+}
+
+static void send_frame(Buffer *frame)
+{
+    job_send(frame);
     buffer_free(frame);
 }
 

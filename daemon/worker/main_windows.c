@@ -82,12 +82,6 @@ static void run_on_thread(LPTHREAD_START_ROUTINE work, void *argument, size_t st
     CloseHandle(thread);
 }
 
-static void send_bytes(const Buffer *frame)
-{
-    if (file_write_descriptor(CONTROL_DESCRIPTOR, buffer_bytes(frame)))
-        process_end(0);
-}
-
 static void load_compilers(cJSON *toolchains)
 {
     Buffer identity = {}, greeting = {};
@@ -96,7 +90,7 @@ static void load_compilers(cJSON *toolchains)
     registry_open(toolchains);
     modules_adopt(&identity);
     frame_encode(&greeting, registry_greeting(toolchains, identity.data), NULL, 0);
-    send_bytes(&greeting);
+    job_send(&greeting);
     buffer_free(&greeting);
     buffer_free(&identity);
 }
@@ -130,7 +124,7 @@ int main(int count, char **arguments_as_given)
     for (;;) {
         if (_lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 && _lseek(STDERR_FILENO, 0, SEEK_SET) == 0)
             _chsize(STDERR_FILENO, 0);
-        send_bytes(&ready);
+        job_send(&ready);
         run_on_thread(serve, NULL, stack_size);
         snapshot_restore();
     }

@@ -48,6 +48,7 @@ typedef struct {
 
 typedef HResult CreateInstance(const Guid *class_id, const Guid *interface_id, Com **object);
 
+extern const Guid CLSID_DXC_COMPILER, IID_DXC_COMPILER, IID_DXC_COMPILER3, IID_DXC_RESULT;
 extern const Guid CLSID_DXC_UTILS, IID_DXC_UTILS, IID_DXC_BLOB;
 
 /* NULL when the object lacks the interface. */

@@ -2,11 +2,6 @@
  * the arguments and adds a warning of its own. So do we. */
 #include "passes/dxc/job.h"
 
-const Guid IID_DXC_COMPILER = {
-    0xa005a9d9, 0xb8bb, 0x4594, {0xb5, 0xc9, 0x0e, 0x63, 0x3b, 0xec, 0x4d, 0x37}};
-static const Guid IID_NEWER_COMPILER = {
-    0x228b4687, 0x5a6a, 0x4730, {0x90, 0x0c, 0x97, 0x02, 0xb2, 0x20, 0x3f, 0x54}};
-
 enum {
     ARGUMENTS_ITEMS = 3,
     ARGUMENTS_COUNT = 4,
@@ -80,7 +75,7 @@ static HResult compile_directly(DxcJob *job, Com *compiler, const DxcCall *call,
 {
     const DxcBuffer source = {job->source.data, job->source.size, CODE_PAGE_UNKNOWN};
     Com *utils = dxc_create(job->context, &CLSID_DXC_UTILS, &IID_DXC_UTILS, job->result);
-    Com *newer = com_query(compiler, &IID_NEWER_COMPILER), *built = NULL;
+    Com *newer = com_query(compiler, &IID_DXC_COMPILER3), *built = NULL;
     HResult status = COM_NO_INTERFACE;
 
     if (utils && newer)

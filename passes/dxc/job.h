@@ -5,8 +5,6 @@
 #include "passes/dxc/compiler.h"
 #include "protocol/dxc_line.h"
 
-extern const Guid CLSID_DXC_COMPILER, IID_DXC_COMPILER, IID_DXC_RESULT;
-
 typedef struct {
     Com includes; /* first, so that the job is its own IDxcIncludeHandler */
     const PassContext *context;

@@ -15,13 +15,6 @@ enum {
     SLOT_DEFAULT_INCLUDE_HANDLER = 9,
 };
 
-static const Guid CLSID_COMPILER = {
-    0x73e22d93, 0xe6ce, 0x47f3, {0xb5, 0xbf, 0xf0, 0x66, 0x4f, 0x39, 0xc1, 0xb0}};
-static const Guid IID_COMPILER3 = {
-    0x228b4687, 0x5a6a, 0x4730, {0x90, 0x0c, 0x97, 0x02, 0xb2, 0x20, 0x3f, 0x54}};
-static const Guid IID_RESULT = {
-    0x58346cda, 0xdde7, 0x4497, {0x94, 0x61, 0x6f, 0x87, 0xaf, 0x5e, 0x06, 0x59}};
-
 static Com *call(Bytes source, bool disassembles, wchar_t **arguments, uint32_t count)
 {
     typedef HResult Compile(Com *, const DxcBuffer *, wchar_t **, uint32_t, Com *, const Guid *,
@@ -32,15 +25,16 @@ static Com *call(Bytes source, bool disassembles, wchar_t **arguments, uint32_t 
     Com *utils = NULL, *compiler = NULL, *includes = NULL, *result = NULL;
 
     if (!create || create(&CLSID_DXC_UTILS, &IID_DXC_UTILS, &utils) < 0 ||
-        create(&CLSID_COMPILER, &IID_COMPILER3, &compiler) < 0)
+        create(&CLSID_DXC_COMPILER, &IID_DXC_COMPILER3, &compiler) < 0)
         return NULL;
     COM_METHOD(HResult(Com *, Com **), utils, SLOT_DEFAULT_INCLUDE_HANDLER)(utils, &includes);
     const DxcBuffer input = {source.data, source.size, CODE_PAGE_UNKNOWN};
     if (disassembles)
-        COM_METHOD(Disassemble, compiler, SLOT_DISASSEMBLE)(compiler, &input, &IID_RESULT, &result);
+        COM_METHOD(Disassemble, compiler, SLOT_DISASSEMBLE)(compiler, &input, &IID_DXC_RESULT,
+                                                            &result);
     else
         COM_METHOD(Compile, compiler, SLOT_COMPILE)(compiler, &input, arguments, count, includes,
-                                                    &IID_RESULT, &result);
+                                                    &IID_DXC_RESULT, &result);
     return result;
 }
 

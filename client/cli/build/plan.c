@@ -7,11 +7,11 @@
 #include "support/file.h"
 #include "support/table.h"
 
-/* Paths are held as hashes, each of which leads to the slot that came first. */
 enum {
     LONGEST_FILE_NAME = 255
 };
 
+/* Paths are held as hashes, each of which leads to the slot that came first. */
 typedef struct {
     Plan *plan;
     Buffer *error;
