@@ -54,17 +54,24 @@ char *path_directory(const char *path)
                                 : bytes_of_string("."));
 }
 
+char *path_join(const char *directory, const char *path)
+{
+    size_t size = strlen(directory);
+
+    if (path_root_size(path) || !size || strcmp(directory, ".") == 0)
+        return string_copy(path);
+    /* A second slash at the start would name a share, and one after "C:" the top of the drive. */
+    bool is_drive = size == 2 && path_root_size(directory) == 2;
+    bool ends_in_name = !is_drive && !path_is_separator(directory[size - 1]);
+    return string_format("%s%s%s", directory, ends_in_name ? "/" : "", path);
+}
+
 static char *resolve(const char *directory, const char *path)
 {
-    size_t root = path_root_size(path);
-
     /* A lone slash starts at the top of the directory's drive. */
-    if (SYSTEM_IS_WINDOWS && root == 1 && path_root_size(directory) > 2)
+    if (SYSTEM_IS_WINDOWS && path_root_size(path) == 1 && path_root_size(directory) > 2)
         return string_format("%.*s%s", (int)path_root_size(directory) - 1, directory, path);
-    /* Two slashes at the start would name a share. */
-    bool ends_in_name = !directory[0] || !path_is_separator(directory[strlen(directory) - 1]);
-    return root ? string_copy(path)
-                : string_format("%s%s%s", directory, ends_in_name ? "/" : "", path);
+    return path_join(directory, path);
 }
 
 char *path_normalize(const char *directory, const char *path)

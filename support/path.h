@@ -15,6 +15,8 @@ const char *path_base_name(const char *path);
 const char *path_extension(const char *path);
 /* "." for a bare name. */
 NEVER_NULL char *path_directory(const char *path);
+/* Resolves `path` against `directory`. It keeps "..", which may follow a symlink. */
+NEVER_NULL char *path_join(const char *directory, const char *path);
 /* Resolves `path` against `directory`, and drops ".", ".." and doubled slashes by spelling. */
 NEVER_NULL char *path_normalize(const char *directory, const char *path);
 

@@ -31,6 +31,23 @@ static void paths_normalize_by_spelling(void **state)
         assert_and_free(path_normalize(on_windows[i][0], on_windows[i][1]), on_windows[i][2]);
 }
 
+static void paths_join_with_one_slash(void **state)
+{
+    static const char *const cases[][3] = {
+        {"a", "../b", "a/../b"},
+        {"a/", "b", "a/b"},
+        {"/", "b", "/b"},
+        {"", "b", "b"},
+        {".", "b", "b"},
+        {"a", "/b", "/b"},
+        {"//host/share", "b", "//host/share/b"},
+        {"C:", "b", SYSTEM_IS_WINDOWS ? "C:b" : "C:/b"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_and_free(path_join(cases[i][0], cases[i][1]), cases[i][2]);
+}
+
 static void paths_split_into_their_parts(void **state)
 {
     static const char *const cases[][4] = {
@@ -103,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_normalize_by_spelling),
+        cmocka_unit_test(paths_join_with_one_slash),
         cmocka_unit_test(paths_split_into_their_parts),
         cmocka_unit_test(words_split_at_blanks_outside_quotes),
         cmocka_unit_test(a_table_behaves_as_an_array_does),

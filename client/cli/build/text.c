@@ -65,13 +65,6 @@ char *text_to_identifier(const char *text)
     return buffer_take_string(&name);
 }
 
-char *path_join(const char *directory, const char *path)
-{
-    if (path_root_size(path) || !directory[0] || strcmp(directory, ".") == 0)
-        return string_copy(path);
-    return string_format("%s%s%s", directory, *path_base_name(directory) ? "/" : "", path);
-}
-
 const char *path_below(const char *path)
 {
     path += path_root_size(path);

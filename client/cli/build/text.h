@@ -2,6 +2,7 @@
  * Returned strings are the caller's. */
 #pragma once
 
+#include "support/path.h"
 #include "support/string_list.h"
 
 /* Folds a string, or NULL, into a running hash. */
@@ -14,8 +15,6 @@ void text_join(Buffer *joined, const StringList *list, const char *separator);
 /* `text` with whatever C or C++ does not allow in a name replaced. */
 NEVER_NULL char *text_to_identifier(const char *text);
 
-/* Resolves `path` against `directory`. It keeps "..", which may follow a symlink. */
-NEVER_NULL char *path_join(const char *directory, const char *path);
 /* What is left of a path after its root and any leading "./" and "../". */
 const char *path_below(const char *path);
 /* The length of a path without its extension and the dot. */
