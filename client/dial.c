@@ -24,7 +24,7 @@ static char *program_near(char *file)
 
     for (size_t i = 0; directory && !program && i < COUNT_OF(places); i++) {
         program = string_format("%s/%sshadercd" PROGRAM_SUFFIX, directory, places[i]);
-        if (file_facts(program).kind != KIND_FILE)
+        if (!file_is_program(program))
             string_replace(&program, NULL);
     }
     free(directory);

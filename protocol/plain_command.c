@@ -174,9 +174,9 @@ static void append_for_cmd(Buffer *line, const char *word)
 void shell_append_word(Buffer *line, const char *word)
 {
     static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
 
-    if (word[0] && !word[strspn(word, plain)]) {
+    if (word[0] && !word[strspn(word, plain)] && !(SYSTEM_IS_WINDOWS && strchr(word, '%'))) {
         buffer_append_string(line, word);
         return;
     }

@@ -25,6 +25,7 @@ FileFacts link_facts(const char *path);
 uint64_t file_clock(void);
 
 bool file_exists(const char *path);
+bool file_is_program(const char *path);
 int file_check_readable(const char *path);
 
 /* Changes when the file is made, replaced, edited or removed. */

@@ -120,6 +120,11 @@ uint64_t file_clock(void)
     return nanoseconds(now);
 }
 
+bool file_is_program(const char *path)
+{
+    return file_facts(path).kind == KIND_FILE && access(path, X_OK) == 0;
+}
+
 int file_check_readable(const char *path)
 {
     return access(path, R_OK) < 0 ? errno : 0;

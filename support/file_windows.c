@@ -104,6 +104,11 @@ static int write_and_close(int descriptor, Bytes contents)
     return _close(descriptor) < 0 && !error ? errno : error;
 }
 
+bool file_is_program(const char *path)
+{
+    return file_facts(path).kind == KIND_FILE;
+}
+
 int file_check_readable(const char *path)
 {
     return write_and_close(open_file(path, GENERIC_READ, OPEN_EXISTING), (Bytes){});

@@ -104,7 +104,7 @@ char *worker_program(void)
     char *directory = path_directory(self ? self : "");
     char *path = string_format("%s/shadercd-worker" PROGRAM_SUFFIX, directory);
 
-    if (!file_exists(path)) {
+    if (!file_is_program(path)) {
         free(path);
         path =
             string_format("%s/" BINDIR_TO_LIBEXECDIR "/shadercd-worker" PROGRAM_SUFFIX, directory);

@@ -106,7 +106,7 @@ void report_print(Report *report)
 bool output_is_file(const char *path)
 {
     return strcmp(path, "-") != 0 && !string_starts_with(path, "/dev/std") &&
-           strcasecmp(path, NULL_DEVICE) != 0;
+           (SYSTEM_IS_WINDOWS ? strcasecmp : strcmp)(path, NULL_DEVICE) != 0;
 }
 
 Bytes output_bytes(const scd_result *result, const char *name)

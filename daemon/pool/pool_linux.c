@@ -19,7 +19,9 @@ static void take_description(Pool *pool, Bytes packet)
 {
     Frame greeting = {};
 
-    frame_decode(packet, &greeting);
+    /* The base worker greets once; a second greeting counts as malformed. */
+    if (!pool->loadout.description)
+        frame_decode(packet, &greeting);
     char *problem = loadout_take(&pool->loadout, greeting.header);
     frame_free(&greeting);
     timer_stop(pool->start_timer);

@@ -112,7 +112,8 @@ class Rig:
         shutil.rmtree(old)
 
     def status(self) -> Any:
-        self.execute([self.cli, "status", "--json"], self.environment)
+        if self.execute([self.cli, "status", "--json"], self.environment):
+            raise Failure(f"status failed: {self.last_words()}")
         return json.loads((self.scratch / "log").read_bytes())
 
     def forget_daemon(self, **settings: object) -> None:

@@ -108,7 +108,10 @@ def outcome(program, line, folder, env=None):
     before = set(folder.rglob("*"))
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     done = launch([program, *shlex.split(line)], cwd=folder, env=env, **pipes)
-    out, err = done.communicate(PLAIN.encode(), 60)
+    try:
+        out, err = done.communicate(PLAIN.encode(), 60)
+    finally:
+        done.kill()
     made = {str(path.relative_to(folder)): path.read_bytes()
             for path in set(folder.rglob("*")) - before}
     return {"status": done.returncode, "out": out, "err": err.decode(), "files": made}
@@ -149,8 +152,10 @@ def test_gives_the_files_streams_and_status_of_glslc(real, ours, line):
     assert ours(line) == expected
 
 
-def test_output_can_be_thrown_away(ours):
-    assert ours(f"a.frag -o {NOWHERE}") == {"status": 0, "out": b"", "err": "", "files": {}}
+def test_output_can_be_thrown_away(real, ours):
+    answer = ours(f"a.frag -o {NOWHERE}")
+    assert answer == {"status": 0, "out": b"", "err": "", "files": {}}
+    assert answer == real("a.frag -o /dev/null")
 
 
 def test_takes_every_limit_that_it_shows(real, ours, folder):

@@ -34,7 +34,7 @@ static void write_unless_input(const Guard *guard, const char *path, Bytes conte
 static bool read_regular_file(const char *path, Buffer *contents)
 {
     /* out/../a.glsl leads nowhere until out is made. */
-    if (strstr(path, "..")) {
+    if (strstr(path, "../") || (SYSTEM_IS_WINDOWS && strstr(path, "..\\"))) {
         char *directory = path_directory(path);
         directory_make(directory, 0777);
         free(directory);
