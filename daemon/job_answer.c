@@ -109,6 +109,12 @@ void job_answer(const Job *job, const Outcome *outcome, bool reused)
     const Result *result = &outcome->result;
     bool is_grave = status_exit_code(result->status) == EXIT_CRASH_OR_LIMIT;
 
+    /* First, for a client that reads the log as soon as it hears of a failure. Nothing rotates the
+     * log of a daemon that a client started, so compile errors stay out of it. */
+    if (result->status && (is_grave || !daemon->setup.is_detached))
+        log_event(is_grave ? "warning" : "info", "job-failed", "tenant", tenant->name, "path",
+                  job->request.path, "status", status_name(result->status), "message",
+                  result->message, NULL);
     if (job->answer) {
         job->answer(job->answer_owner, outcome);
     } else if (is_grave && job->files[0]->content) {
@@ -124,9 +130,4 @@ void job_answer(const Job *job, const Outcome *outcome, bool reused)
     count(&tenant->counts, result->status, reused, job->is_remote);
     metrics_count_job(&daemon->metrics, result->status, reused,
                       clock_microseconds() - job->arrival_time);
-    /* Nothing rotates the log of a daemon that a client started. */
-    if (result->status && (is_grave || !daemon->setup.is_detached))
-        log_event(is_grave ? "warning" : "info", "job-failed", "tenant", tenant->name, "path",
-                  job->request.path, "status", status_name(result->status), "message",
-                  result->message, NULL);
 }

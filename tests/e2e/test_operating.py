@@ -2,6 +2,7 @@
 
 import json
 import re
+import select
 import signal
 import socket
 import urllib.error
@@ -57,6 +58,21 @@ def test_a_failed_job_is_one_log_line_whatever_its_name(site):
     fields = dict(re.findall(r'(\w+)=("(?:[^"\\]|\\.)*"|\S+)', line))
     assert list(fields) == ["time", "level", "event", "tenant", "path", "status"]
     assert json.loads(fields["path"]) == name + "\ufffd.frag" and line.isprintable()
+
+
+@linux_only("raw sockets")
+def test_a_failure_is_in_the_log_before_its_client_hears_of_it(site):
+    log = site.start(DAEMON).stderr
+    assert b"event=ready" in log.readline()
+    with Wire(site) as wire, select.epoll() as arrivals:
+        arrivals.register(log, select.EPOLLIN)
+        arrivals.register(wire.socket, select.EPOLLIN)
+        wire.submit(1, FRAGMENT % "oops")
+        wait_until(lambda: len(select.select([log, wire.socket], [], [], 0)[0]) == 2)
+        # epoll lists descriptors in the order in which they became readable.
+        assert [number for number, _ in arrivals.poll()] == [log.fileno(), wire.socket.fileno()]
+        assert b"event=job-failed" in log.readline()
+        assert wire.result()[0]["status"] == "compile-error"
 
 
 def listening_addresses(pid):
