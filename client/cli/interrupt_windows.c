@@ -12,9 +12,9 @@ static BOOL WINAPI on_control(DWORD event)
 {
     if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT)
         return FALSE;
+    happened = true;
     if (!atomic_exchange(&is_put_off, false))
         process_end(EXIT_INTERRUPTED);
-    happened = true;
     return TRUE;
 }
 

@@ -307,7 +307,6 @@ static void cancel_all(Runner *runner)
         entry_free(list_first(&runner->window));
     if (runner->held)
         entry_free(runner->held);
-    runner->tally.exit_code = EXIT_INTERRUPTED;
 }
 
 Tally runner_run(scd_client *client, const Feed *feed)
@@ -332,6 +331,9 @@ Tally runner_run(scd_client *client, const Feed *feed)
         cancel_all(&runner);
     scd_scope_close(client);
     interrupt_release();
+    /* Asked only now, or a signal in the last moment would be lost and --watch would go on. */
+    if (interrupt_happened())
+        runner.tally.exit_code = EXIT_INTERRUPTED;
     progress_erase(&runner.progress);
     writers_free(&runner.writers);
     runner.tally.microseconds = clock_microseconds() - start_time;
