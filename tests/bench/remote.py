@@ -42,7 +42,9 @@ class Setup:
         self.server.close()
 
     def redis(self, **more: object) -> Settings:
-        return {"url": self.server.url, "key_file": str(self.key), **more}
+        # A stall must show in the time, not turn a hit into a compile.
+        return {"url": self.server.url, "key_file": str(self.key), "wait_ms": 100000,
+                "timeout_ms": 100000, **more}
 
     def time(self, prepare: contenders.Prepare = contenders.batch) -> float:
         seconds = self.rig.run(prepare(self.rig, self.list.tool, self.list.jobs))

@@ -90,6 +90,13 @@ def signal_all(pids, number):
             os.kill(pid, number)
 
 
+def is_still(pid):
+    """Whether it is stopped, dead or gone."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] in "TZX"
+    return True
+
+
 def processes_of(folder):
     """The living processes of the programs in a folder that Site.install made."""
     found = []
@@ -279,6 +286,8 @@ class Site:
         pid, frozen = self.status()["pid"], set()
         while fresh := set(descendants(pid)) - frozen:
             signal_all(fresh, signal.SIGSTOP)
+            # One that is forking stops only when it has one more child.
+            wait_until(lambda: all(map(is_still, fresh)), "the workers to stop")
             frozen |= fresh
         try:
             yield pid

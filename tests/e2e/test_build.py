@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import CLI, FRAGMENT, PIXEL, ROOT, linux_only, wait_until
+from harness import CLI, FRAGMENT, PATIENCE, PIXEL, ROOT, linux_only, wait_until
 
 INCLUDE = ROOT / "client/include"
 INCLUDES_TINT = FRAGMENT.replace("layout", '#include "tint.glsl"\nlayout') % "TINT"
@@ -220,9 +220,11 @@ def test_the_longest_job_starts_first_and_damaged_times_cost_nothing(site):
     site.write("a.frag", FRAGMENT % 1)
     site.write("z.frag", FRAGMENT.replace("main() {", "main() {" + "colour += 1.0;" * 40000) % 1)
     manifest(site, "source: '*.frag'")
-    site.cli("build")
+    site.cli("build", "--report", "report.json")
+    took = {job["source"]: job["microseconds"] for job in reported(site)}
+    assert list(took) == ["a.frag", "z.frag"] and took["z.frag"] > 20000
     site.cli("build", "--no-cache", "--report", "report.json")
-    assert [job["source"] for job in reported(site)] == ["z.frag", "a.frag"]
+    assert [job["source"] for job in reported(site)] == sorted(took, key=took.get, reverse=True)
     [times] = (site.cache / "times").iterdir()
     times.write_bytes(b"\xff" * 13)
     site.cli("build")
@@ -252,7 +254,19 @@ def test_watch_sees_renames_shadowing_headers_new_files_and_manifest_edits(site)
     manifest(site, settings + ", optimize: size")
     expect("a", "-Os")
     watcher.send_signal(signal.SIGINT)
-    assert watcher.wait() in (130, -signal.SIGINT)
+    assert watcher.wait(PATIENCE) in (130, -signal.SIGINT)
+
+
+@linux_only("gdb")
+def test_watch_heeds_ctrl_c_in_the_last_moment_of_a_round(site):
+    site.write("a.frag", FRAGMENT % 1)
+    manifest(site, "source: a.frag")
+    site.status()
+    steps = ["set disable-randomization off", "tbreak interrupt_release", "run", "signal SIGINT",
+             "quit $_exitcode"]
+    # LeakSanitizer cannot run under a debugger.
+    site.run("gdb", "-nx", "-batch", *[f"-ex={step}" for step in steps], "--args", CLI, "build",
+             "--watch", status=130, env={"LSAN_OPTIONS": "detect_leaks=0"})
 
 
 @linux_only("Wine does not show symbolic links as such")
@@ -263,7 +277,7 @@ def test_watch_follows_a_dangling_link_and_restores_lost_outputs(site):
     manifest(site, "source: '*.frag'")
     site.start(CLI, "build", "--watch", "--report", "report.json")
     wait_until((site.dir / "report.json").exists)
-    shutil.rmtree(site.dir / "out")
+    (site.dir / "out").rename(site.home / "gone")
     site.write("made/tint.glsl", "#define TINT 2\n")
     for name in ("a.frag", "b.frag"):
         becomes(site, f"out/{name}.spv", site.glslc(name))

@@ -260,11 +260,12 @@ def test_two_daemons_share_one_directory(site, make_site):
 @pytest.mark.parametrize("leaving", [None, "cancel", "disconnect"])
 def test_equal_jobs_in_flight_run_once_whatever_the_first_client_does(site, leaving):
     source = site.write("b.frag", FRAGMENT % 3).read_bytes()
+    others = [Wire(site) for _ in range(3)]
     with Wire(site) as first, site.frozen_workers():
         first.send("job", source, id=1, path="b.frag", to="spirv")
         site.wait_for_jobs(running=1)
-        others = [site.start(CLI, "compile", "b.frag", "--explain", "-o", f"{i}.spv")
-                  for i in range(3)]
+        for other in others:
+            other.send("job", source, id=1, path="b.frag", to="spirv", explain=True)
         site.wait_for_jobs(running=1, waiting=3)
         if leaving == "cancel":
             first.send("cancel", id=1)
@@ -272,6 +273,7 @@ def test_equal_jobs_in_flight_run_once_whatever_the_first_client_does(site, leav
         elif leaving:
             first.__exit__()
             wait_until(lambda: site.status()["connections"] == 4)
-    for i, other in enumerate(others):
-        assert "ran once together" in finish(other)
-        assert site.read(f"{i}.spv") == site.glslc("b.frag")
+    for other in others:
+        with other:
+            header, blobs = other.result()
+        assert "ran once together" in header["explanation"] and site.glslc("b.frag") in blobs

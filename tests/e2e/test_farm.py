@@ -205,16 +205,22 @@ def test_a_cancelled_builds_jobs_are_dropped(studio):
 
 @pytest.mark.parametrize("blow", ["flush", "restart"])
 def test_the_farm_recovers_in_mid_build(studio, blow):
+    def sent():
+        return sender.status()["redis"]["jobs_sent"]
+
     farm, sender = studio.farm(), studio.sender()
     with sender.frozen_workers():
         with farm.frozen_workers():
             running = start_build(sender, 8)
             farm.wait_for_jobs(1, 1)
+            wait_until(lambda: sent() >= 6, "the two that were taken, and the backlog")
+            before = sent()
             if blow == "flush":
                 studio.server("FLUSHALL")
             else:
                 studio.server.kill()
                 studio.server.start()
+            wait_until(lambda: sent() > before, "jobs to be sent again")
         sender.wait_for_jobs(1, 0)
     assert "7 on the farm" in finish_build(sender, running, 8)
 

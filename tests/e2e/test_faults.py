@@ -43,10 +43,10 @@ def fail_among_others(site, words):
 
 
 def test_an_endless_compile_meets_the_time_limit(site):
-    site.configure("limits:\n  job_seconds: 1\n")
+    site.configure("limits:\n  job_seconds: 3\n")
     site.write("bad.frag", UNROLLED)
     message = fail_among_others(site, ["compile", "bad.frag", "-O"])
-    assert "after 1 s (limits.job_seconds)" in message
+    assert "after 3 s (limits.job_seconds)" in message
 
 
 def test_a_greedy_compile_meets_the_memory_limit(site):

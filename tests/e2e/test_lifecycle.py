@@ -48,7 +48,7 @@ def test_a_started_daemon_holds_none_of_the_callers_descriptors(site, spirv):
 def test_a_started_daemon_exits_when_idle_but_not_while_a_client_stays(make_site):
     idle, busy = make_site(), make_site()
     for site in (idle, busy):
-        site.configure("idle_seconds: 1\n")
+        site.configure("idle_seconds: 3\n")
     with Wire(busy) as wire:
         pid = idle.status()["pid"]
         for each in [*descendants(pid), pid]:

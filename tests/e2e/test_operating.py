@@ -14,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from harness import (CLI, DAEMON, FRAGMENT, PATIENCE, ROOT, children, finish, linux_only,
                      wait_for_exit, wait_until)
+from redis_server import reserve_port
 from wire import Wire
 
 
@@ -97,11 +98,12 @@ def test_metrics_count_the_queue_latency_reuse_and_crashes(site):
         return next(sample.value for family in fetch() for sample in family.samples
                     if (sample.name, sample.labels) == (f"shadercd_{name}", labels))
 
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
+    with reserve_port() as holder:
+        port = holder.getsockname()[1]
         site.configure(f"workers: 1\nmetrics:\n  port: {port}\n")
-        assert "address already in use" in site.run(DAEMON, status=4).err
-    assert listening_addresses(site.serve_hostile().pid) == ["0100007F"]
+        with socket.create_server(("127.0.0.1", port)):
+            assert "address already in use" in site.run(DAEMON, status=4).err
+        assert listening_addresses(site.serve_hostile().pid) == ["0100007F"]
     for _ in range(3):
         site.compile("a.frag")
     site.refuse_to(3, site.write("act.spvasm", "crash now"), "spirv")

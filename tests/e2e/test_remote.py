@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from harness import DAEMON, FRAGMENT, INCLUDER, PIXEL, linux_only, needs_dxc, wait_until
+from harness import DAEMON, FRAGMENT, INCLUDER, PATIENCE, PIXEL, linux_only, needs_dxc, wait_until
 from redis_server import reserve_port
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
 
@@ -121,7 +121,7 @@ def test_look_ups_are_pipelined_and_jobs_do_not_wait_for_writes(studio):
     wait_until(lambda: not site.socket.exists())
     assert stop.poll() is None
     studio.server("CLIENT", "UNPAUSE")
-    assert stop.wait() == 0 and len(studio.server.keys(RESULTS)) == 4
+    assert stop.wait(PATIENCE) == 0 and len(studio.server.keys(RESULTS)) == 4
 
     second = studio.machine()
     wait_for(second, connected=True)

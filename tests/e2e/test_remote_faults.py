@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from harness import linux_only, wait_for_exit, wait_until
+from harness import PATIENCE, linux_only, wait_for_exit, wait_until
 from studio import build, finish_build, start_build, tinted, wait_for, warnings
 
 pytestmark = linux_only("Redis")
@@ -41,7 +41,7 @@ def test_only_the_first_of_many_commands_warns(studio):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_server_that_dies_or_freezes_in_mid_build(studio, blow):
     proxy = studio.proxy()
-    site = studio.machine(url=proxy.url, wait_ms=100000 if blow == signal.SIGKILL else 1000)
+    site = studio.machine(url=proxy.url, wait_ms=100000 if blow == signal.SIGKILL else 3000)
     build(site, 2)
     proxy.flowing.clear()
     running = start_build(site, 8)
@@ -52,16 +52,16 @@ def test_a_server_that_dies_or_freezes_in_mid_build(studio, blow):
 
 
 def test_a_frozen_server_is_given_up_and_does_not_hold_up_a_stop(studio):
-    site = studio.machine(timeout_ms=500)
+    site = studio.machine(timeout_ms=2000)
     wait_for(site, connected=True)
     studio.server.process.send_signal(signal.SIGSTOP)
-    assert_warned_once(site, build(site, 4), "did not answer within 500 ms")
+    assert_warned_once(site, build(site, 4), "did not answer within 2000 ms")
     studio.server.process.send_signal(signal.SIGCONT)
     wait_for(site, connected=True)
     studio.server("CLIENT", "PAUSE", 100000, "WRITE")
     build(site, 6)
     site.stop()
-    assert site.daemon.wait() == 0
+    assert site.daemon.wait(PATIENCE) == 0
 
 
 def test_a_slow_servers_late_answers_are_still_used(studio):
@@ -108,7 +108,7 @@ def test_a_flush_or_a_closed_connection_is_mended(studio):
 
 def test_reconnecting_does_not_keep_an_idle_daemon_alive(studio):
     server = studio.start_server("--timeout", 1)
-    wait_for_exit(studio.site(config={"idle_seconds": 3}).status()["pid"])
+    wait_for_exit(studio.site(config={"idle_seconds": 5}).status()["pid"])
     assert server.calls("ping") > 3  # ours, and the daemon's first two
 
 

@@ -3,15 +3,23 @@
 import errno
 import os
 import signal
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import seccomp
 
-from harness import DAEMON, FRAGMENT, SANITIZED, descendants, linux_only
+from harness import DAEMON, FRAGMENT, PATIENCE, SANITIZED, children, linux_only, wait_until
 
 pytestmark = linux_only("seccomp and Landlock")
 
 ADDR_NO_RANDOMIZE = 0x40000
+
+
+def awaits_a_job(pid):
+    read = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "read")
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/syscall").read_text().startswith(f"{read} 0x3 ")
 
 
 def attempt(site, act, argument=""):
@@ -43,19 +51,18 @@ def test_a_job_cannot_open_files_make_sockets_run_programs_or_signal(site, sandb
         assert attempt(site, "peek") == "EPERM"
         assert [each.poll() for each in neighbours] == [None, None]
     else:
-        assert [each.wait() for each in neighbours] == [-signal.SIGTERM] * 2
+        assert [each.wait(PATIENCE) for each in neighbours] == [-signal.SIGTERM] * 2
     assert ("event=no-sandbox" in daemon.log.read_text()) != sandbox
 
 
 def test_a_job_holds_no_environment_and_no_descriptor_but_its_own(site):
     daemon = site.serve(env={"CI_TOKEN": "hunter2"})
     site.compile(site.write("a.frag", FRAGMENT % 1))
-    site.compile("a.frag", "--no-cache")
-    with site.frozen_workers():
-        *_, spare = [pid for pid in descendants(daemon.pid) if os.listdir(f"/proc/{pid}/fd")]
-        with open(f"/proc/{spare}/environ", "rb") as environment:
-            assert b"hunter2" not in environment.read()
-        held = [os.readlink(f"/proc/{spare}/fd/{name}") for name in os.listdir(f"/proc/{spare}/fd")]
+    base, = children(daemon.pid)
+    template, = children(base)
+    spare, = wait_until(lambda: list(filter(awaits_a_job, children(template))))
+    assert b"hunter2" not in Path(f"/proc/{spare}/environ").read_bytes()
+    held = [os.readlink(link) for link in Path(f"/proc/{spare}/fd").iterdir()]
     assert not [name for name in held
                 if not name.startswith(("/dev/null", "/memfd:job-stderr", "socket:"))]
 

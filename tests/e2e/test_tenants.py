@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from harness import DAEMON, FRAGMENT, INCLUDER, finish, linux_only, needs_root, wait_until
+from harness import DAEMON, FRAGMENT, INCLUDER, PATIENCE, finish, linux_only, needs_root, wait_until
 from shared_host import KINDS, Host
 from wire import Wire
 
@@ -59,7 +59,7 @@ def test_stop_reload_and_clear_are_accepted_only_on_the_admin_socket(host):
         host.admin.cli(*command)
     assert "compiled" in explanation(host.ann)
     host.admin.stop()
-    assert host.daemon.wait() == 0
+    assert host.daemon.wait(PATIENCE) == 0
 
 
 @pytest.mark.parametrize("end", ["terminate", "kill"])
@@ -68,7 +68,7 @@ def test_a_socket_directory_outlives_a_restart_and_clients_wait_for_it(host, end
     folder = os.path.dirname(host.socket_of("east"))
     inode = os.stat(folder).st_ino
     getattr(host.daemon, end)()
-    host.daemon.wait()
+    host.daemon.wait(PATIENCE)
     client = start_compile(host.ann)
     host.serve()
     finish(client)
@@ -84,7 +84,7 @@ def test_a_socket_admits_other_users_from_the_moment_that_it_exists(host):
             assert daemon.poll() is None
         assert stat.S_IMODE(os.stat(path).st_mode) == 0o666
         host.admin.stop()
-        assert daemon.wait() == 0
+        assert daemon.wait(PATIENCE) == 0
 
 
 def test_a_reload_restores_a_socket_that_was_removed(host):

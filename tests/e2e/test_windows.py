@@ -103,9 +103,9 @@ def test_a_worker_is_in_a_job_object_without_privileges_or_our_environment(site,
 
 @pytest.mark.parametrize("order, message", [
     ("crash now", "compiler crashed"), ("fault now", "compiler crashed (exception 0xc0000005)"),
-    ("hang now", "after 2 s (limits.job_seconds)")])
+    ("hang now", "after 4 s (limits.job_seconds)")])
 def test_a_crashing_or_hanging_job_fails_alone(site, order, message):
-    site.configure("limits:\n  job_seconds: 2\n")
+    site.configure("limits:\n  job_seconds: 4\n")
     site.serve_hostile()
     good = ["compile", site.write("a.frag", FRAGMENT % 1), "--no-cache", "-o"]
     bad = ["convert", site.write("bad.spvasm", order), "--to", "spirv", "-o"]
@@ -150,6 +150,8 @@ def test_idle_workers_that_were_killed_cost_no_job(site):
     expected = site.compile(site.write("a.frag", FRAGMENT % 1))
     workers = descendants(site.status()["pid"])
     signal_all(workers, signal.SIGKILL)
+    for worker in workers:
+        wait_for_exit(worker)
     assert workers and site.compile("a.frag", "--no-cache") == expected
 
 
