@@ -1,9 +1,9 @@
 #include "daemon/config.h"
 
 #include <string.h>
-#include <uv.h>
 
 #include "daemon/config_keys.h"
+#include "daemon/ip_address.h"
 #include "daemon/machine.h"
 #include "support/file.h"
 #include "support/locations.h"
@@ -58,10 +58,7 @@ static bool read_text(const Reader *reader, const ConfigKey *key, const YamlNode
 static bool read_address(const Reader *reader, const ConfigKey *key, const YamlNode *node,
                          char **text)
 {
-    struct in6_addr address;
-
-    if (!node->text || (uv_inet_pton(AF_INET, node->text, &address) &&
-                        uv_inet_pton(AF_INET6, node->text, &address)))
+    if (!node->text || !is_ip_address(node->text))
         return FAIL(reader, node, "'%s' takes an IP address such as 127.0.0.1, not '%s'", key->name,
                     shown(node));
     return read_text(reader, key, node, text);

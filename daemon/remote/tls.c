@@ -4,8 +4,8 @@
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
-#include <uv.h>
 
+#include "daemon/ip_address.h"
 #include "support/library.h"
 
 #define OPENSSL_FUNCTIONS(X)                                                                       \
@@ -95,13 +95,6 @@ void tls_trust_free(TlsTrust *trust)
     if (trust && trust->context)
         trust->SSL_CTX_free(trust->context);
     free(trust);
-}
-
-static bool is_ip_address(const char *host)
-{
-    char address[16];
-
-    return !uv_inet_pton(AF_INET, host, address) || !uv_inet_pton(AF_INET6, host, address);
 }
 
 Tls *tls_new(const TlsTrust *trust, const char *host)
