@@ -115,6 +115,13 @@ def test_the_default_socket_is_private_and_follows_the_build_and_the_config(make
     assert len({first, second, site.status()["socket"]}) == 3
 
 
+@linux_only("the right to execute")
+def test_a_daemon_that_cannot_be_run_is_passed_over(site, spirv):
+    site.program = site.install() / "shaderc-cli"
+    site.program.with_name("shadercd").chmod(0o644)
+    assert site.compile("a.frag", env={"PATH": os.path.dirname(DAEMON)}) == spirv
+
+
 def test_stop_starts_no_daemon(site):
     assert site.cli("stop").out == "no daemon was running\n"
     assert not site.socket.exists()
