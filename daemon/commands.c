@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/endpoints.h"
 #include "daemon/job.h"
 #include "daemon/workers.h"
 #include "support/build_id.h"
@@ -105,8 +106,10 @@ static void run_status(Connection *connection, uint64_t id)
         add_number(jobs, "remote_hits", counts->remote_hits);
     add_number(jobs, "failed", counts->failed);
     add_number(jobs, "waiting", usage->jobs - (size_t)cJSON_GetArraySize(running));
-    if (connection->is_admin)
+    if (connection->is_admin) {
+        endpoints_describe(daemon, status);
         remote_describe(daemon->remote, status);
+    }
     send_answer(connection, id, status);
 }
 

@@ -113,6 +113,17 @@ void endpoints_close_all(Daemon *daemon)
         endpoint_close(list_pop(&daemon->endpoints));
 }
 
+void endpoints_describe(const Daemon *daemon, cJSON *status)
+{
+    cJSON *lost = cJSON_AddArrayToObject(status, "lost_sockets");
+
+    LIST_FOR_EACH (link, &daemon->endpoints) {
+        const Endpoint *endpoint = link->item;
+        if (!is_own(daemon, endpoint->path) && listener_is_unlinked(endpoint->listener))
+            cJSON_AddItemToArray(lost, cJSON_CreateString(endpoint->path));
+    }
+}
+
 bool endpoints_admit(const Daemon *daemon, const char *path, int descriptor, const Peer *peer,
                      const TenantConfig **config)
 {

@@ -16,6 +16,9 @@ void endpoints_follow_config(Daemon *daemon);
 
 void endpoints_close_all(Daemon *daemon);
 
+/* Adds to `status` the tenants' sockets whose files were removed or replaced. */
+void endpoints_describe(const Daemon *daemon, cJSON *status);
+
 /* Whether the peer may use the socket at that path. *config is NULL for the daemon's own. */
 bool endpoints_admit(const Daemon *daemon, const char *path, int descriptor, const Peer *peer,
                      const TenantConfig **config);

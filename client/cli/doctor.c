@@ -28,6 +28,17 @@ static void say(Report *report, Verdict verdict, const char *subject, const char
         report_raise(report, EXIT_COMPILE_ERROR);
 }
 
+static void check_tenants_sockets(const cJSON *status, Report *report)
+{
+    const cJSON *path;
+
+    cJSON_ArrayForEach (path, cJSON_GetObjectItemCaseSensitive(status, "lost_sockets"))
+        if (cJSON_IsString(path))
+            say(report, PROBLEM, "socket",
+                "%s was removed or replaced, so its tenants cannot connect; run shaderc-cli reload",
+                path->valuestring);
+}
+
 static void check_sandbox(const cJSON *status, Report *report)
 {
     if (!json_flag(status, "sandbox"))
@@ -125,6 +136,7 @@ static void examine(scd_client *client, Report *report)
     if (json_string(status, "socket")) {
         say(report, FINE, "socket", "the daemon (pid %llu) answers at %s",
             (unsigned long long)json_count(status, "pid"), json_string(status, "socket"));
+        check_tenants_sockets(status, report);
         check_sandbox(status, report);
         check_compilers(client, status, report);
         check_cache(client, report);

@@ -87,10 +87,13 @@ def test_a_socket_admits_other_users_from_the_moment_that_it_exists(host):
         assert daemon.wait(PATIENCE) == 0
 
 
-def test_a_reload_restores_a_socket_that_was_removed(host):
+def test_doctor_finds_a_socket_that_was_removed_and_a_reload_restores_it(host):
     host.serve()
+    assert "lost_sockets" not in host.ann.status()
     shutil.rmtree(os.path.dirname(host.socket_of("east")))
+    assert f"{host.socket_of('east')} was removed" in host.admin.cli("doctor", status=1).out
     host.admin.cli("reload")
+    host.admin.cli("doctor")
     finish(start_compile(host.ann))
 
 
