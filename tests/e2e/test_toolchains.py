@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import DXC, FRAGMENT, PIXEL, SANITIZED, needs_dxc
+from harness import DXC, FRAGMENT, PIXEL, SANITIZED, linux_only, needs_dxc
 
 HLSL = ["compile", "a.hlsl", "--profile", "ps_6_0", "--target", "dxil"]
 
@@ -77,6 +77,7 @@ def test_another_compiler_on_an_explicit_socket_is_an_error_that_names_both(site
 
 
 @needs_dxc
+@linux_only("each Windows worker loads the compiler from disk")
 @pytest.mark.skipif(SANITIZED, reason="a sanitized worker leaves its compilers' code on disk")
 def test_a_compiler_overwritten_under_a_daemon_is_used_only_after_a_reload(site):
     library = marked_dxc(site, "east")
