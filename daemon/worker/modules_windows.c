@@ -82,21 +82,25 @@ static void add_variables(HMODULE module, Regions *regions)
 }
 
 /* By the file, since the code in memory depends on where it was loaded. */
-static void add_to_hash(HMODULE module, const char *path, XXH3_state_t *hash)
+static void add_to_hash(const char *path, XXH3_state_t *hash)
 {
-    const IMAGE_NT_HEADERS *loaded = module_headers(module);
     HANDLE file = handle_open(path, GENERIC_READ, OPEN_EXISTING, 0);
     char part[65536];
 
     if (!file)
         abort();
-    /* If the file was replaced after it was loaded, the old code must not get the new one's keys.
-     */
-    XXH3_128bits_update(hash, &loaded->FileHeader, sizeof loaded->FileHeader);
-    XXH3_128bits_update(hash, &loaded->OptionalHeader.CheckSum, sizeof(DWORD));
     for (DWORD count; ReadFile(file, part, sizeof part, &count, NULL) && count;)
         XXH3_128bits_update(hash, part, count);
     CloseHandle(file);
+}
+
+/* If the file was replaced after loading, the old code must not get the new one's keys. */
+static void append_loaded_marks(HMODULE module, Buffer *identity)
+{
+    const IMAGE_NT_HEADERS *loaded = module_headers(module);
+
+    buffer_printf(identity, "%08lx%08lx", loaded->FileHeader.TimeDateStamp,
+                  loaded->OptionalHeader.CheckSum);
 }
 
 static int compare_with_region(const void *address, const void *item)
@@ -150,8 +154,10 @@ void modules_adopt(Buffer *identity)
         char *path = library_holding(module);
         bool is_converter = module == GetModuleHandleW(L"dxilconv.dll");
         bool is_adopted = !was_there(module) && !is_converter && belongs_to_compiler(path);
-        if (is_adopted || is_converter || module == GetModuleHandleW(NULL))
-            add_to_hash(module, path, &hash);
+        if (is_adopted || is_converter || module == GetModuleHandleW(NULL)) {
+            add_to_hash(path, &hash);
+            append_loaded_marks(module, identity);
+        }
         if (is_adopted) {
             add_variables(module, &state);
             allocators_replace(module, &state);
